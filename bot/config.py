@@ -1,0 +1,165 @@
+"""The operator's settings, from config.toml and the environment. The environment wins."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError, model_validator
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
+
+from amhate.errors import AmhateError
+from bot.core.i18n import Language
+from bot.core.settings import Preset, Settings, ZoneName
+
+DEFAULT_FILE = Path("config.toml")
+MAX_FILE_BYTES = 1_000_000
+
+
+def _address(url: str) -> str:
+    if url.partition("://")[0] not in {"http", "https", "ws", "wss"}:
+        raise ValueError("must be a whole address, such as https://example.org")
+    return url.rstrip("/")
+
+
+Address = Annotated[str, AfterValidator(_address)]
+# An empty string, as in the example file, means that there is none.
+Secret = Annotated[SecretStr | None, AfterValidator(lambda secret: secret or None)]
+PortNumber = Annotated[int, Field(ge=1, le=65535)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+
+class PlatformConfig(Section):
+    token: Secret = None
+    allowed_groups: frozenset[int] = frozenset()
+    """If any are listed, the bot leaves every other group."""
+
+
+class TelegramConfig(PlatformConfig):
+    api_url: Address = "https://api.telegram.org"
+    webhook_url: Address | None = None
+    """The public address that Telegram posts to. Without one, the bot polls."""
+    webhook_host: str = "127.0.0.1"
+    webhook_port: PortNumber = 8443
+    webhook_secret: Secret = None
+    """Made at each start if not given."""
+
+
+class DiscordConfig(PlatformConfig):
+    api_url: Address | None = None
+    gateway_url: Address | None = None
+    shard_count: Annotated[int, Field(ge=1)] | None = None
+    shard_ids: list[int] | None = None
+    """The shards that this process runs. All of them if not given."""
+
+    @model_validator(mode="after")
+    def _shards_exist(self) -> Self:
+        if any(not 0 <= shard < (self.shard_count or 0) for shard in self.shard_ids or ()):
+            raise ValueError("each of shard_ids must be from 0 to shard_count - 1")
+        return self
+
+
+class DatabaseConfig(Section):
+    url: Secret = None
+    """SQLite in the data folder if not given."""
+    key: Secret = None
+    """The encryption key. Kept in a file in the data folder if not given."""
+
+
+class ClassifierConfig(Section):
+    model: Path | None = None
+    device: str = "auto"
+    url: Address | None = None
+    key: Secret = None
+
+
+class PolicyConfig(Section):
+    default_preset: Preset = "review"
+    default_language: Language = "en"
+    default_timezone: ZoneName = "Africa/Addis_Ababa"
+
+    def for_new_group(self) -> Settings:
+        return Settings(
+            preset=self.default_preset, language=self.default_language, timezone=self.default_timezone
+        )
+
+
+class MonitoringConfig(Section):
+    host: str = "127.0.0.1"
+    port: PortNumber | None = None
+    """Serves /health and /metrics if given."""
+
+
+class LogConfig(Section):
+    level: Annotated[str, AfterValidator(str.upper), Field(pattern="(?i)^(debug|info|warning|error)$")] = (
+        "INFO"
+    )
+    format: Literal["auto", "text", "json"] = "auto"
+    """`auto` is text on a terminal and JSON elsewhere."""
+
+
+class Config(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="AMHATE_", env_nested_delimiter="__", env_ignore_empty=True, extra="forbid"
+    )
+
+    data_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Path("data")
+    telegram: TelegramConfig = TelegramConfig()
+    discord: DiscordConfig = DiscordConfig()
+    database: DatabaseConfig = DatabaseConfig()
+    classifier: ClassifierConfig = ClassifierConfig()
+    policy: PolicyConfig = PolicyConfig()
+    monitoring: MonitoringConfig = MonitoringConfig()
+    log: LogConfig = LogConfig()
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings
+
+    @property
+    def platforms(self) -> dict[str, PlatformConfig]:
+        """Those that have a token."""
+        both: dict[str, PlatformConfig] = {"telegram": self.telegram, "discord": self.discord}
+        return {name: section for name, section in both.items() if section.token}
+
+    @classmethod
+    def load(cls, path: Path | None = None) -> Self:
+        """Reads `path`, or config.toml in the working folder if there is one."""
+        path = path or (DEFAULT_FILE if DEFAULT_FILE.exists() else None)
+        for name in os.environ:
+            section, nested, _ = name.lower().removeprefix("amhate_").partition("__")
+            if name.startswith("AMHATE_") and nested and section not in cls.model_fields:
+                raise AmhateError(f"{name} is not a setting. config.example.toml lists them.")
+        try:
+            return cls(**(_read(path) if path else {}))  # type: ignore[arg-type]
+        except SettingsError as error:
+            raise AmhateError(f"Bad setting in the environment: {error}. A list is written [1, 2].") from None
+        except ValidationError as errors:
+            first = errors.errors()[0]
+            key = ".".join(map(str, first["loc"]))
+            if first["type"] == "extra_forbidden":
+                raise AmhateError(f"{key} is not a setting. config.example.toml lists them.") from None
+            raise AmhateError(f"Bad setting {key}: {first['msg'].removeprefix('Value error, ')}.") from None
+
+
+def _read(path: Path) -> dict[str, object]:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise AmhateError(f"{path} is over the limit of 1 MB for a settings file.")
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise AmhateError(f"Can't read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise AmhateError(f"{path} is not saved as UTF-8. Save it again with that encoding.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise AmhateError(f"{path} is not valid TOML: {error}.") from None

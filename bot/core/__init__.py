@@ -1,0 +1,1 @@
+"""Every rule of the bot, written once and free of any platform."""

@@ -1,0 +1,1 @@
+"""The gettext catalogues. English is the source language, so it needs none."""
