@@ -13,7 +13,7 @@ from amhate.errors import AmhateError
 from amhate.text.neutral import neutral
 from amhate.text.normalise import normalise
 from amhate.text.stems import is_fidel, sound, stems
-from amhate.text.words import CLASSES, PUNCTUATION, WORD, class_of
+from amhate.text.tokens import CLASSES, PUNCTUATION, WORD, class_of
 
 GAP = "…"
 MAX_GAP = 3
