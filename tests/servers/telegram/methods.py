@@ -63,6 +63,10 @@ class Methods(World):
         member, status = chat.members.get(user["id"]), chat.status(user["id"])
         return member if member and member["status"] == status else chat_member(user, status)
 
+    def on_get_chat_member_count(self, params):
+        chat = self._chat(params)
+        return sum(map(chat.is_present, chat.members))
+
     def on_leave_chat(self, params):
         self.set_member(self._chat(params), BOT, "left", by=BOT)
         return True
