@@ -1,0 +1,9 @@
+"""The Discord adapter. discord.py keeps the connections, rate limits and guild cache; events stay as JSON."""
+
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def shard_of(guild: int, shards: int) -> int:
+    return (guild >> 22) % shards

@@ -1,0 +1,129 @@
+"""How far each channel has been read, and the reading of what the gateway did not deliver."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+
+import discord
+
+from bot.core.events import Cursor, Event
+from bot.core.port import PermanentError, TransientError
+from bot.discord import Json, rights
+from bot.discord.backlog import Backlog
+from bot.discord.rest import MESSAGES, call
+
+log = logging.getLogger(__name__)
+
+REACH = timedelta(hours=24)
+"""How far back the bot catches up."""
+PAGE = 100
+# Few enough to leave most of Discord's 50 requests a second to deletions.
+READERS = 3
+FIRST_RETRY, LAST_RETRY = 1.0, 60.0
+
+Translate = Callable[[discord.Guild, Json, dict[str, Json]], Awaitable[Event | None]]
+"""Makes an old message an event, given the members looked up so far."""
+
+
+@dataclass
+class _Gap:
+    guild: int
+    after: int
+    before: int | None = None
+    """The first message since, that the gateway did deliver."""
+    widened: bool = False
+    """Whether more was missed since the last page was asked for."""
+    retry: float = FIRST_RETRY
+    members: dict[str, Json] = field(default_factory=dict)
+
+
+class History:
+    """A channel's cursor never passes a gap: new messages are judged at once, but don't move it meanwhile."""
+
+    def __init__(
+        self, client: discord.Client, backlog: Backlog, cursors: dict[str, int], translate: Translate
+    ) -> None:
+        self._client, self._backlog, self._translate = client, backlog, translate
+        self._positions = cursors
+        self._gaps: dict[int, _Gap] = {}
+        self._fetched: dict[int, int] = {}
+        """Each channel's newest message read from the history, which the gateway may yet deliver too."""
+        self._waiting: asyncio.Queue[int] = asyncio.Queue()
+
+    def arrive(self, guild: discord.Guild, *, new: bool) -> Cursor | None:
+        """Notes what was missed in a guild. For a new one that is nothing, and the cursor marks its start."""
+        key, now = f"guild:{guild.id}", discord.utils.utcnow()
+        if new or key not in self._positions:
+            self._positions[key] = discord.utils.time_snowflake(now)
+            return Cursor(key, self._positions[key])
+        floor = max(self._positions[key], discord.utils.time_snowflake(now - REACH))
+        for channel in (*guild.channels, *guild.threads):
+            if isinstance(channel, discord.abc.Messageable):
+                position = self._positions.get(str(channel.id), 0)
+                last, after = channel.last_message_id, max(floor, position)
+                if (last > after if last else position) and rights.can_read(channel):
+                    self._open(guild.id, channel.id, after)
+        return None
+
+    def deliver(self, guild: int, channel: int, message: int, event: Event) -> None:
+        """Queues a new message. When the backlog is full, it is left to be read from the history."""
+        if message <= self._fetched.get(channel, 0):
+            return
+        if self._backlog.full:
+            self._open(guild, channel, message - 1)
+        elif gap := self._gaps.get(channel):
+            gap.before = gap.before or message
+            self._backlog.put(guild, event)
+        else:
+            self._backlog.put(guild, self._marked(event, channel, message))
+
+    async def read(self) -> None:
+        """Closes gaps as they open, until cancelled."""
+        await asyncio.gather(*(self._read_gaps() for _ in range(READERS)))
+
+    def _open(self, guild: int, channel: int, after: int) -> None:
+        if channel in self._gaps:
+            self._gaps[channel].before = None
+            self._gaps[channel].widened = True
+        else:
+            self._gaps[channel] = _Gap(guild, after)
+            self._waiting.put_nowait(channel)
+
+    def _marked(self, event: Event, channel: int, message: int) -> Event:
+        key = str(channel)
+        self._positions[key] = max(message, self._positions.get(key, 0))
+        return replace(event, cursor=Cursor(key, self._positions[key]))
+
+    async def _read_gaps(self) -> None:
+        while channel := await self._waiting.get():
+            gap = self._gaps[channel]
+            try:
+                await self._close(channel, gap)
+            except TransientError as error:
+                wait, gap.retry = error.retry_after or gap.retry, min(2 * gap.retry, LAST_RETRY)
+                asyncio.get_running_loop().call_later(wait, self._waiting.put_nowait, channel)
+                continue
+            except PermanentError as error:
+                log.info("Can't catch up in channel %s: %s", channel, error)
+            except Exception as error:
+                log.error("Catching up in channel %s failed: %s", channel, type(error).__name__)
+            del self._gaps[channel]
+
+    async def _close(self, channel: int, gap: _Gap) -> None:
+        while guild := self._client.get_guild(gap.guild):
+            await self._backlog.room(guild.id)
+            gap.widened, start = False, gap.after
+            query = {"after": gap.after, "limit": PAGE}
+            page = await call(self._client.http, "GET", MESSAGES, query=query, channel_id=channel)
+            for data in sorted(page, key=lambda data: int(data["id"])):
+                message = int(data["id"])
+                event = await self._translate(guild, data, gap.members) if message > gap.after else None
+                if gap.before and message >= gap.before:
+                    return
+                if event:
+                    self._backlog.put(guild.id, self._marked(event, channel, message))
+                gap.after = self._fetched[channel] = max(message, gap.after)
+            if (len(page) < PAGE or gap.after == start) and not gap.widened:
+                return

@@ -1,0 +1,76 @@
+"""The core's messages as Discord's JSON."""
+
+import re
+
+from discord import ButtonStyle, ComponentType, MessageFlags
+
+from bot.core.outgoing import Button, Outgoing, Span, Text, shorten, units
+from bot.discord import Json
+
+MAX_CONTENT = 2000
+MAX_DESCRIPTION = 4096
+
+# The colon keeps a member's address from becoming a link, inside which backslashes would show.
+_MARKUP = re.compile(r"[\\*_~`|<\[\]]|:(?=//)")
+_LINE_MARKUP = re.compile(r"^( *)([>#-])")
+
+
+def payload(message: Outgoing) -> Json:
+    """Names every part, so that it also serves to replace an earlier message."""
+    text = markdown(message.text)
+    pinged = [str(span.mention) for span in message.text if span.mention]
+    body: Json = {
+        "content": text,
+        "embeds": [],
+        "flags": MessageFlags.suppress_embeds.flag,
+        "allowed_mentions": {"parse": [], "users": pinged[:1]},
+        "components": [
+            {"type": ComponentType.action_row.value, "components": [_button(each) for each in row]}
+            for row in message.buttons
+        ],
+    }
+    if units(text) > MAX_CONTENT:
+        body |= {"content": "", "embeds": [{"description": shorten(text, MAX_DESCRIPTION)}], "flags": 0}
+    if message.attachment:
+        body["attachments"] = [{"id": "0", "filename": message.attachment.name}]
+    return body
+
+
+def markdown(text: Text) -> str:
+    lines = [""]
+    quoted = set()
+    for span in text:
+        for number, piece in enumerate(span.text.split("\n")):
+            if number:
+                lines.append("")
+            if span.quote and (piece or number):
+                quoted.add(len(lines) - 1)
+            lines[-1] += _styled(span, piece)
+    lines = [_LINE_MARKUP.sub(r"\1\\\2", line) for line in lines]
+    return "\n".join(f"> {line}" if number in quoted else line for number, line in enumerate(lines))
+
+
+def _styled(span: Span, piece: str) -> str:
+    # Markdown's marks must touch the words, so spaces stay outside them.
+    words = piece.strip()
+    if not words:
+        return piece
+    shown = _MARKUP.sub(r"\\\g<0>", words)
+    if span.style == "code" and "`" not in words:
+        shown = f"`{words}`"
+    elif span.style == "bold":
+        shown = f"**{shown}**"
+    if span.url:
+        shown = f"[{shown}](<{span.url}>)"
+    if span.mention:
+        # Only a mention notifies, and Discord draws it as the member's name, so it goes under a spoiler.
+        shown += f" ||<@{span.mention}>||"
+    return piece.replace(words, shown, 1)
+
+
+def _button(button: Button) -> Json:
+    shown = {"type": ComponentType.button.value, "label": button.label}
+    if button.url:
+        return shown | {"style": ButtonStyle.link.value, "url": button.url}
+    style = ButtonStyle.danger if button.danger else ButtonStyle.secondary
+    return shown | {"style": style.value, "custom_id": button.data}
