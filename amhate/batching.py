@@ -63,7 +63,9 @@ class Batcher:
         while batch := self._take():
             texts = [text for request in batch for text in request.texts]
             try:
-                verdicts = iter(await asyncio.wrap_future(self._thread.submit(self.classifier.classify, texts)))
+                verdicts = iter(
+                    await asyncio.wrap_future(self._thread.submit(self.classifier.classify, texts))
+                )
             except Exception as error:
                 for request in batch:
                     if not request.answer.done():

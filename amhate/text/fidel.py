@@ -35,3 +35,7 @@ def _homophones() -> dict[str, str]:
 
 HOMOPHONES = _homophones()
 """Letters that Amharic pronounces alike, each with the one spelling that stands for it."""
+
+
+def is_fidel(word: str) -> bool:
+    return "\u1200" <= word < "\u1380"

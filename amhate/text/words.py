@@ -17,8 +17,8 @@ class _Script(NamedTuple):
 
 
 # Costs are negative log probabilities, like the lexicon's.
-_FIDEL, _OTHER = _Script(11, 2.4), _Script(18, 1.6)
-_UNKNOWN_COST = 7.0
+_FIDEL, _OTHER = _Script(11, 3.8), _Script(18, 2.3)
+_UNKNOWN_COST = 2.5
 _SPACE_COST = 3.0
 _WIDE_COST = 12.0
 

@@ -1,0 +1,28 @@
+"""The transformer in ONNX Runtime, on the CPU."""
+
+from pathlib import Path
+
+import onnxruntime
+
+from amhate.backends.batches import Ids, Tokens, in_batches
+from amhate.ngrams import Floats
+
+# Small enough for a batch's activations to stay in the processor's cache.
+_BATCH_TOKENS = 256
+
+
+class OnnxBackend:
+    def __init__(self, path: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        # Without this, eight-bit products overflow on x86 processors that lack VNNI.
+        options.add_session_config_entry("session.x64quantprecision", "1")
+        # Threads that spin between batches would take a core from the event loop.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+
+    def __call__(self, tokens: Tokens) -> Floats:
+        return in_batches(self._run, tokens, _BATCH_TOKENS)
+
+    def _run(self, ids: Ids, mask: Ids) -> Floats:
+        logits: Floats = self._session.run(None, {"ids": ids, "mask": mask})[0]
+        return logits
