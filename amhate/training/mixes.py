@@ -6,29 +6,50 @@ from random import Random
 
 from amhate.training.dataset import is_written, vary
 from amhate.training.example import Example
+from amhate.training.templates import SLOT
 
 Mix = dict[tuple[str, str], float]
 """For a source and language, how many times each row is drawn. `written` stands for every written set."""
 
-NGRAMS: Mix = {
-    ("ranlp", "am"): 1, ("trac", "am"): 1, ("polar", "am"): 1, ("written", "am"): 2, ("afrisenti", "am"): 1,
-    ("emotion", "am"): 0.4, ("ethioemo", "am"): 0.5, ("questions", "am"): 1, ("religious questions", "am"): 1,
-    ("news", "am"): 1, ("hatexplain", "en"): 1, ("polar", "en"): 1, ("news", "en"): 1, ("written", "en"): 6,
-    ("oromo", "om"): 1, ("ethioemo", "om"): 1, ("news", "om"): 2, ("written", "om"): 6,
-}  # fmt: skip
+TAUGHT, MISTAKEN = "labelled by the teacher", "everyday text that the teacher suspects"
+
 TEACHER: Mix = {
     ("ranlp", "am"): 1, ("trac", "am"): 1, ("polar", "am"): 0.4, ("written", "am"): 1, ("afrisenti", "am"): 0.3,
     ("emotion", "am"): 0.05, ("questions", "am"): 0.15, ("religious questions", "am"): 0.4, ("news", "am"): 0.2,
 }  # fmt: skip
+STUDENT: Mix = {
+    ("ranlp", "am"): 1, ("trac", "am"): 1, ("polar", "am"): 0.3, ("written", "am"): 1.5, (TAUGHT, "am"): 0.25,
+    (MISTAKEN, "am"): 1, ("afrisenti", "am"): 0.5, ("emotion", "am"): 0.15, ("questions", "am"): 0.2,
+    ("religious questions", "am"): 0.5, ("news", "am"): 0.25,
+    ("hatexplain", "en"): 0.15, ("polar", "en"): 0.1, ("news", "en"): 0.1, ("written", "en"): 2,
+}  # fmt: skip
+NGRAMS: Mix = {
+    ("ranlp", "am"): 1, ("trac", "am"): 1, ("polar", "am"): 1, ("written", "am"): 2, (TAUGHT, "am"): 1,
+    (MISTAKEN, "am"): 2, ("afrisenti", "am"): 1, ("emotion", "am"): 0.4, ("ethioemo", "am"): 0.5,
+    ("questions", "am"): 1, ("religious questions", "am"): 1, ("news", "am"): 1,
+    ("hatexplain", "en"): 1, ("polar", "en"): 1, ("news", "en"): 1, ("written", "en"): 6,
+    ("oromo", "om"): 1, ("ethioemo", "om"): 1, ("news", "om"): 2, ("written", "om"): 6,
+}  # fmt: skip
 
 
-def draw(examples: Sequence[Example], mix: Mix, random: Random) -> list[Example]:
-    """Varied copies of the examples, in the mix's proportions."""
-    pools = defaultdict(list)
+def draw(examples: Sequence[Example], mix: Mix, random: Random, small_talk: float = 0.15) -> list[Example]:
+    """Varied copies of the examples, in the mix's proportions.
+
+    A share of the templates gets small talk before or after, so that a greeting doesn't excuse an attack.
+    """
+    pools, chatter = defaultdict(list), defaultdict(list)
     for example in examples:
         pools["written" if is_written(example) else example.source, example.language].append(example)
+        if example.tag in ("everyday", "friendly") and not SLOT.search(example.text):
+            chatter[example.language, example.text.isascii()].append(example.text)
     drawn = []
     for key, times in mix.items():
         pool = pools[key]
-        drawn += pool * int(times) + random.sample(pool, round(len(pool) * (times % 1)))
-    return [vary(example, random) for example in drawn]
+        for example in pool * int(times) + random.sample(pool, round(len(pool) * (times % 1))):
+            talk = chatter[example.language, example.text.isascii()]
+            if talk and is_written(example) and random.random() < small_talk:
+                example = example._replace(
+                    text="\n".join(random.sample([example.text, random.choice(talk)], 2))
+                )
+            drawn.append(vary(example, random))
+    return drawn
