@@ -1,0 +1,1 @@
+"""The classifier over HTTP, and the page to try it on."""
