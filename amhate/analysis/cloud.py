@@ -15,7 +15,7 @@ from amhate.analysis.keywords import Keyword
 MAX_PANELS = 12
 
 # The colours carry no meaning. All are dark enough to read on white.
-_INKS = ("#1b2733", "#882255", "#00609c", "#50606e")
+_INKS = ("#1b2733", "#00695c", "#55626e")
 # Finding room for a word costs time by the pixel, so the layout is done at a third of the size.
 _SCALE = 3
 
@@ -31,10 +31,10 @@ def cloud(terms: Sequence[Keyword], width: int, height: int, font: Path = BOLD) 
         width // _SCALE,
         height // _SCALE,
         scale=_SCALE,
-        margin=4,
+        margin=9,
         prefer_horizontal=1,
         min_font_size=11,
-        max_font_size=36,
+        max_font_size=28,
         relative_scaling=0.35,
         background_color="white",
         color_func=lambda *_, **__: next(inks),

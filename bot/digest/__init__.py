@@ -1,0 +1,16 @@
+"""The digest: what changed in a group, about what, and what needs its admins."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from bot.core.app import Core
+    from bot.core.outgoing import Outgoing
+    from bot.store.groups import Group
+
+
+async def on_demand(core: "Core", group: "Group", args: str) -> "Outgoing":
+    """Answers `/digest`."""
+    # Imported here because the drawing process loads this package too, and needs no database.
+    from bot.digest.ask import answer
+
+    return await answer(core, group, args)
