@@ -35,7 +35,7 @@ class _Gap:
     """The first message since, that the gateway did deliver."""
     widened: bool = False
     """Whether more was missed since the last page was asked for."""
-    retry: float = FIRST_RETRY
+    failures: int = 0
     members: dict[str, Json] = field(default_factory=dict)
 
 
@@ -102,7 +102,8 @@ class History:
             try:
                 await self._close(channel, gap)
             except TransientError as error:
-                wait, gap.retry = error.retry_after or gap.retry, min(2 * gap.retry, LAST_RETRY)
+                wait = error.retry_after or min(FIRST_RETRY * 2 ** min(gap.failures, 10), LAST_RETRY)
+                gap.failures += 1
                 asyncio.get_running_loop().call_later(wait, self._waiting.put_nowait, channel)
                 continue
             except PermanentError as error:

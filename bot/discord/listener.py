@@ -6,6 +6,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
@@ -184,28 +185,31 @@ class Listener:
     def _thread_opened(self, parse: Parser, data: Json) -> None:
         parse(data)
         if data.get("newly_created"):
-            self.spawn(self._title(data, new=True))
+            self.spawn(self._title(data, int(data["id"])))
 
     def _thread_changed(self, parse: Parser, data: Json) -> None:
-        guild = self._guild(data)
-        known = guild and guild.get_thread(int(data["id"]))
+        guild, thread = self._guild(data), int(data["id"])
+        known = guild.get_thread(thread) if guild else None
         renamed = data["name"] not in (translate.BLANK_TITLE, known and known.name)
         parse(data)
         if renamed:
-            self.spawn(self._title(data, new=False))
+            # Each renaming is a new act. An unknown thread has more likely just left the archive.
+            act = discord.utils.time_snowflake(discord.utils.utcnow()) if known else thread
+            self.spawn(self._title(data, -act))
 
-    async def _title(self, thread: Json, *, new: bool) -> None:
-        guild, identifier = self._guild(thread), int(thread["id"])
+    async def _title(self, thread: Json, identifier: int) -> None:
+        guild = self._guild(thread)
         if guild is None:
             return
-        if new and translate.is_post(guild, identifier):
+        if translate.is_post(guild, identifier):
             # A forum post's first message follows at once, and is judged with the title.
             await asyncio.sleep(FIRST_MESSAGE_SECONDS)
             if identifier in self._seen:
                 return
         owner = await self._member(guild, thread["owner_id"])
-        data = {"id": identifier, "channel_id": identifier, "author": owner["user"], "member": owner}
-        self._backlog.put(guild.id, translate.message(guild, data, time.time(), edited=True))
+        data = {"id": thread["id"], "channel_id": thread["id"], "author": owner["user"], "member": owner}
+        title = translate.message(guild, data, time.time(), edited=True)
+        self._backlog.put(guild.id, replace(title, id=identifier))
 
 
 def _is_decoration(data: Json) -> bool:

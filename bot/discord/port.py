@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Collection, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -19,6 +19,8 @@ from bot.discord.translate import BLANK_TITLE
 REASON = "amhate: hate speech"
 """Shown in the server's audit log."""
 
+CHANNEL = "/channels/{channel_id}"
+BULK_DELETE = MESSAGES + "/bulk-delete"
 MESSAGE = MESSAGES + "/{message_id}"
 BAN = "/guilds/{guild_id}/bans/{user_id}"
 ANSWERS = "/webhooks/{webhook_id}/{webhook_token}"
@@ -77,16 +79,19 @@ class DiscordPort:
         return Place(int(channel["id"]))
 
     async def delete(self, group: int, chat: int, ids: Sequence[int]) -> None:
-        if chat in ids:
-            await self._blank_title(chat)
-        if len(ids) > 1:
-            body = {"messages": [str(each) for each in ids]}
-            await self._call("POST", MESSAGES + "/bulk-delete", body, reason=REASON, channel_id=chat)
-            return
+        """A negative id is a thread's title. The thread's own id is its title and any first message."""
+        messages = [str(each) for each in ids if each > 0]
+        if titled := chat in ids or len(messages) < len(ids):
+            # Deleting the thread would take other people's messages with it.
+            with suppress(PermanentError) if messages else nullcontext():
+                await self._call("PATCH", CHANNEL, {"name": BLANK_TITLE}, reason=REASON, channel_id=chat)
         try:
-            await self._call("DELETE", MESSAGE, reason=REASON, channel_id=chat, message_id=ids[0])
+            if len(messages) > 1:
+                await self._call("POST", BULK_DELETE, {"messages": messages}, reason=REASON, channel_id=chat)
+            elif messages:
+                await self._call("DELETE", MESSAGE, reason=REASON, channel_id=chat, message_id=messages[0])
         except PermanentError as error:
-            if not (error.reason == "gone" and chat in ids):
+            if not (titled and error.reason == "gone"):
                 raise
 
     async def mute(self, group: int, user: int, until: float) -> None:
@@ -152,8 +157,3 @@ class DiscordPort:
             if error.reason == "rights" and right in await self.own_rights(group):
                 raise PermanentError("the member's role is not below the bot's") from None
             raise
-
-    async def _blank_title(self, thread: int) -> None:
-        """Deleting the thread would take other people's messages with it."""
-        with suppress(PermanentError):
-            await self._call("PATCH", "/channels/{channel_id}", {"name": BLANK_TITLE}, channel_id=thread)

@@ -13,13 +13,19 @@ STRING_OPTION = 3
 MARKUP = re.compile(r"\\(\W|_)|`([^`]+)`|\*\*|^> |\[(?=.*?\]\(<)|\]\(<.*?>\)| \|\|<@\d+>\|\|", re.MULTILINE)
 
 
+def drawn(message):
+    """A message's text without its Markdown."""
+    text = "\n".join([message["content"], *(embed["description"] for embed in message["embeds"])]).lstrip(
+        "\n"
+    )
+    return MARKUP.sub(lambda found: found[1] or found[2] or "", text)
+
+
 def shown(posted):
-    """One of the bot's messages, as Discord draws it."""
     message = posted.message
-    text = "\n".join([message["content"], *(embed["description"] for embed in message["embeds"])]).strip("\n")
     buttons = [button for row in message["components"] for button in row["components"]]
     return Shown(
-        MARKUP.sub(lambda found: found[1] or found[2] or "", text),
+        drawn(message),
         {button["label"]: button.get("custom_id") or button["url"] for button in buttons},
         posted.files,
         public=bool(posted.channel.guild and not posted.only_to and not posted.channel.overwrites),

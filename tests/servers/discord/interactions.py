@@ -34,7 +34,7 @@ class Interactions:
         self.server = server
         self.by_token = {}
 
-    def slash(self, channel, user, name, *, focused=None, **values):
+    def slash(self, channel, user, name, /, *, focused=None, **values):
         """Runs a registered command or, with `focused`, asks for that option's suggestions."""
         command = self.server.commands[name]
         declared = {option["name"]: option for option in command.get("options", ())}

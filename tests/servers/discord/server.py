@@ -95,6 +95,7 @@ class DiscordServer(World):
     def fail(self, pattern, outcome, *, times=1, retry_after=0.01):
         """Answers the next calls that match "METHOD /route" with an HTTP status, a Refusal, or "cut"."""
         self._faults.append(Fault(pattern, outcome, times, retry_after))
+        return self._faults[-1]
 
     def revoke_token(self):
         self.token = None

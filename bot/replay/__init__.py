@@ -1,0 +1,1 @@
+"""What the bot would have done with a chat, found without touching a platform or the live database."""
