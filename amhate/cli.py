@@ -4,17 +4,21 @@ import sys
 from contextlib import ExitStack, closing
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from amhate.batching import Judge
+from amhate.analysis import commands as analysis
 from amhate.classifier import Classifier, chunks
 from amhate.errors import AmhateError
 from amhate.files import read_texts
 from amhate.service.protocol import KEY_VARIABLE, read_key
 from amhate.terminal import command_line, json_line, one_line, run
+from amhate.training import commands as training
 from amhate.verdict import Verdict
+
+if TYPE_CHECKING:
+    from amhate.batching import Judge
 
 app = command_line("Finds political, religious and racist hate in Amharic text.")
 
@@ -86,6 +90,11 @@ def serve(
     key = read_key()
     with bind(host, port, key) as listener:
         serve_on(listener, Classifier.load(model, device), key)
+
+
+app.command("eval")(training.evaluate)
+app.command()(analysis.patterns)
+app.command()(analysis.keywords)
 
 
 def main() -> None:
