@@ -28,6 +28,10 @@ Secret = Annotated[SecretStr | None, AfterValidator(lambda secret: secret or Non
 PortNumber = Annotated[int, Field(ge=1, le=65535)]
 
 
+def reveal(secret: SecretStr | None) -> str | None:
+    return secret.get_secret_value().strip() if secret else None
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
@@ -51,6 +55,9 @@ class TelegramConfig(PlatformConfig):
 class DiscordConfig(PlatformConfig):
     api_url: Address | None = None
     gateway_url: Address | None = None
+    catch_up_hours: Annotated[float, Field(ge=0)] = 24
+    catch_up_messages: Annotated[int, Field(ge=0)] = 1000
+    """How far back each channel is read after a restart."""
     shard_count: Annotated[int, Field(ge=1)] | None = None
     shard_ids: list[int] | None = None
     """The shards that this process runs. All of them if not given."""
@@ -131,6 +138,12 @@ class Config(BaseSettings):
         """Those that have a token."""
         both: dict[str, PlatformConfig] = {"telegram": self.telegram, "discord": self.discord}
         return {name: section for name, section in both.items() if section.token}
+
+    @property
+    def secrets(self) -> list[str]:
+        """Every value that must stay out of the logs."""
+        values = (value for _, section in self if isinstance(section, Section) for _, value in section)
+        return [reveal(value) or "" for value in values if isinstance(value, SecretStr)]
 
     @classmethod
     def load(cls, path: Path | None = None) -> Self:

@@ -21,6 +21,7 @@ COMMANDS = {
     for entry in (
         Entry("check", N_("Check a message for hate speech"), admin=False, argument="text"),
         Entry("report", N_("Reply with this to report a message to the admins"), admin=False),
+        Entry("appeal", N_("Appeal the removal of your message"), admin=False),
         Entry("help", N_("What the bot does"), admin=False),
         Entry("privacy", N_("What the bot keeps, and for how long"), admin=False),
         Entry("forget", N_("Erase your stored messages and name"), admin=False),
@@ -32,8 +33,8 @@ COMMANDS = {
         Entry("digest", N_("Show the digest of a week"), argument="week"),
         Entry("export", N_("Get the cases as a spreadsheet")),
         Entry("log", N_("Choose where the cards go"), argument="where", targets=("section",)),
-        Entry("trust", N_("Trust a member or role, or stop trusting them"), targets=("member", "role")),
-        Entry("exempt", N_("Stop or resume checking a channel or topic"), targets=("section",)),
+        Entry("trust", N_("Stop checking a member or role"), targets=("member", "role")),
+        Entry("exempt", N_("Stop checking a channel or topic"), targets=("section",)),
         Entry("watch", N_("Always flag a word or phrase"), argument="phrase"),
         Entry("allow", N_("Never hold a word or phrase against anyone"), argument="phrase"),
     )
@@ -44,5 +45,5 @@ def complete(command: str, typed: str) -> list[str]:
     """Up to 25 ways to finish a command's free text. It reads no group's data, so anyone may see them."""
     from bot.core.fields import completions
 
-    options = {"settings": completions, "log": lambda _: ["off"]}.get(command, lambda _: [])(typed)
+    options = completions(typed) if command == "settings" else ["off"] if command == "log" else []
     return [option for option in options if typed.strip().lower() in option.lower()][:25]

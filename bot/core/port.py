@@ -28,7 +28,7 @@ class PlatformError(Exception):
 
 
 class TransientError(PlatformError):
-    """Worth another try: a time-out, a cut connection, a 5xx or a 429."""
+    """Worth another try: a time-out, a cut connection, a 5xx, a 429, or a token that needs replacing."""
 
     def __init__(self, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
@@ -39,7 +39,7 @@ Refusal = Literal[
     "gone",  # the message or the member isn't there
     "rights",  # the bot lacks a right that an admin can give it
     "unreachable",  # the chat is closed to the bot: kicked, blocked, never started, deleted
-    "refused",  # anything else: too old to delete, an admin can't be muted, a revoked token
+    "refused",  # anything else: too old to delete, an admin can't be muted
 ]
 
 
@@ -104,7 +104,7 @@ class Port(Protocol):
     async def private_chat(self, user: int) -> Place: ...
 
     async def delete(self, group: int, chat: int, ids: Sequence[int]) -> None:
-        """Deletes 1 to MAX_DELETE_BATCH messages. If several are `refused`, the core tries smaller batches."""
+        """Deletes 1 to MAX_DELETE_BATCH messages. The core splits a batch that is `refused`."""
 
     async def mute(self, group: int, user: int, until: float) -> None:
         """`until` is between a minute and 28 days away."""

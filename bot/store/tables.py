@@ -64,6 +64,7 @@ groups = _numbered(
     Column("former_chat_id", BigInteger),
     Column("sealed", LargeBinary, nullable=False),  # title and settings
     Column("log_chat_id", BigInteger),
+    Column("log_named_by", BigInteger),
     Column("joined_at", Double, nullable=False),
     Column("left_at", Double),
     UniqueConstraint("platform", "chat_id"),
@@ -117,16 +118,25 @@ cases = _numbered(
     Column("appealed_at", Double),
     Column("decided_at", Double),
     Column("decided_by", BigInteger),
+    Column("revision", Integer, nullable=False),
     Column("fingerprint", LargeBinary),
     Column("sealed", LargeBinary),
     UniqueConstraint("group_id", "chat_id", "message_id"),
-    Index(None, "group_id", "day", "category", "status"),
+    Index(None, "group_id", "day", "category", "status", "source", "removal"),
     Index(None, "group_id", "status", "id"),
     Index(None, "sender_id", "group_id", "strike_until"),
-    Index(None, "group_id", "album"),
 )
-_kept = cases.c.sealed.is_not(None)
-Index("ix_cases_kept", cases.c.group_id, cases.c.created_at, sqlite_where=_kept, postgresql_where=_kept)
+
+
+def _index_cases_with(column: str, *key: str) -> None:
+    has = cases.c[column].is_not(None)
+    Index(f"ix_cases_with_{column}", *(cases.c[name] for name in key), sqlite_where=has, postgresql_where=has)
+
+
+_index_cases_with("sender_id", "group_id", "created_at")
+_index_cases_with("appealed_at", "group_id", "status", "id")
+_index_cases_with("decided_by", "decided_by")
+_index_cases_with("album", "group_id", "album")
 
 # The messages of recent albums, since a hateful caption takes the whole album with it.
 album_items = Table(
@@ -176,7 +186,7 @@ said = Table(
 
 # Values too long for a button, such as a phrase that a digest offers for the watch list.
 offers = _numbered(
-    "offers", _group(), Column("sealed", LargeBinary, nullable=False), Column("at", Double, nullable=False)
+    "offers", _group(), Column("sealed", LargeBinary, nullable=False), Column("until", Double, nullable=False)
 )
 
 # Who changed or decided what. It holds no text and no name.

@@ -1,0 +1,64 @@
+"""The outbox jobs that remove messages and restrain senders."""
+
+from bot.core.casework import STALE_SECONDS
+from bot.core.desk import Desk
+from bot.core.events import Sender
+from bot.core.port import MAX_DELETE_BATCH, PermanentError
+from bot.core.settling import DONE, SKIPPED, Ending
+from bot.store import cases
+from bot.store.groups import Group
+from bot.store.jobs import Job
+
+# Telegram takes a mute that ends in under 30 seconds to mean for ever.
+_SHORTEST_MUTE = 60
+
+
+async def delete(desk: Desk, group: Group, batch: list[Job]) -> Ending:
+    chat = batch[0].details["chat"]
+    if chat == group.former_chat_id:
+        raise PermanentError("the chat was replaced, and its messages are out of reach", "unreachable")
+    wanted = [job for job in batch if not job.case or job.case.removal == "pending"]
+    ids = sorted({each for job in wanted for each in job.details["ids"]})
+    for start in range(0, len(ids), MAX_DELETE_BATCH):
+        try:
+            await desk.port.delete(group.chat_id, chat, ids[start : start + MAX_DELETE_BATCH])
+        except PermanentError as error:
+            if error.reason != "gone":
+                raise
+    for job in wanted:
+        # Gone, even if an admin called it off while the call was under way.
+        job.details["sent"] = True
+    return DONE
+
+
+async def set_mute(desk: Desk, group: Group, batch: list[Job]) -> Ending:
+    """Makes the platform agree with all of the sender's cases, whichever of them changed."""
+    job, now = batch[-1], desk.clock()
+    user = job.details["user"]
+    until, banned = await desk.store.read(cases.restraints, group.id, user)
+    if banned or (job.kind == "mute" and (until <= now or now - job.created_at > STALE_SECONDS)):
+        # On Telegram, changing what a banned member may do would let them back in.
+        return SKIPPED
+    if until > now:
+        await desk.port.mute(group.chat_id, user, max(until, now + _SHORTEST_MUTE))
+        return DONE
+    try:
+        await desk.port.unmute(group.chat_id, user)
+    except PermanentError as error:
+        if error.reason != "gone":
+            raise
+    return DONE
+
+
+async def set_ban(desk: Desk, group: Group, batch: list[Job]) -> Ending:
+    job = batch[0]
+    sender = Sender(job.details["user"], kind=job.details["sender_kind"])
+    _, banned = await desk.store.read(cases.restraints, group.id, sender.id)
+    if banned != (job.kind == "ban"):
+        return SKIPPED
+    try:
+        await (desk.port.ban if banned else desk.port.unban)(group.chat_id, sender)
+    except PermanentError as error:
+        if banned or error.reason != "gone":
+            raise
+    return DONE

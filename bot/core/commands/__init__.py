@@ -1,0 +1,1 @@
+"""What each command and button does. `bot.core.routing` checks rights before any of it runs."""

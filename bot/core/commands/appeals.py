@@ -1,0 +1,52 @@
+"""A sender's appeal, once for each case."""
+
+from sqlalchemy import Connection, select
+
+from bot.core import words
+from bot.core.call import Call, number
+from bot.core.casework import Casework
+from bot.store import cases, groups, tables
+from bot.store.cases import Case
+
+
+def _find(db: Connection, call: Call) -> Case | None:
+    """The sender's own case: the one named, or else their latest that can be appealed."""
+    c, here = tables.cases.c, select(tables.groups.c.id).filter_by(platform=call.desk.port.name)
+    own = [c.sender_id == call.sender.id, c.sender_kind == "member", c.group_id.in_(here)]
+    # A flag is the admins' business, so its sender isn't told of it even by asking.
+    own.append(c.removal.in_(["pending", "done"]) | (c.mute == "done") | (c.ban == "done"))
+    if call.args:
+        own.append(c.id == (number(call.args) or 0))
+    else:
+        own += [c.appealed_at.is_(None), c.status != "overturned"]
+        own += [c.group_id == call.about.id] if call.about else []
+    return next(iter(cases.newest(db, call.desk.vault, 1, *own)), None)
+
+
+async def appeal(call: Call) -> None:
+    desk = call.desk
+    found = await desk.store.read(_find, call)
+    group = await desk.core.groups.fetch(desk.port.name, found.group_id) if found else None
+    if not found or not group or group.left_at is not None:
+        await call.remark(call.t("You have nothing to appeal here. Only a message's sender can appeal."))
+        return
+    call.about = group
+    t = call.t
+
+    def write(db: Connection) -> str:
+        case, work = cases.get(db, desk.vault, found.id), Casework(db, desk.vault, group, desk.clock())
+        if case is None or case.status == "overturned":
+            return t("An admin has already cleared that message.")
+        if case.appealed_at:
+            return t("You have already appealed this.")
+        case.appealed_at, case.status = work.now, "open"
+        work.save(case)
+        work.queue("card", case, alone=1)
+        groups.record(db, group.id, work.now, None, "appeal", case.id)
+        return t(
+            "Your appeal has gone to the admins of {group}. I will tell you what they decide.",
+            group=words.title(group),
+        )
+
+    answer = await desk.store.write(write)
+    await (call.say(answer) if call.event.private else call.remark(answer))

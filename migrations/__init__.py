@@ -1,0 +1,1 @@
+"""Alembic's scripts, applied each time the database is opened."""
