@@ -61,20 +61,24 @@ class Batcher:
 
     async def _drain(self) -> None:
         while batch := self._take():
-            texts = [text for request in batch for text in request.texts]
-            try:
-                verdicts = iter(
-                    await asyncio.wrap_future(self._thread.submit(self.classifier.classify, texts))
-                )
-            except Exception as error:
-                for request in batch:
-                    if not request.answer.done():
-                        request.answer.set_exception(error)
-                continue
+            await self._answer(batch)
+
+    async def _answer(self, batch: list[_Request]) -> None:
+        texts = [text for request in batch for text in request.texts]
+        try:
+            verdicts = iter(await asyncio.wrap_future(self._thread.submit(self.classifier.classify, texts)))
+        except Exception as error:
             for request in batch:
-                share = [next(verdicts) for _ in request.texts]
-                if not request.answer.done():
-                    request.answer.set_result(share)
+                # A text that breaks the classifier must not take its batch mates with it. An outage hits all alike.
+                if len(batch) > 1 and not isinstance(error, OSError):
+                    await self._answer([request])
+                elif not request.answer.done():
+                    request.answer.set_exception(error)
+            return
+        for request in batch:
+            share = [next(verdicts) for _ in request.texts]
+            if not request.answer.done():
+                request.answer.set_result(share)
 
     def _take(self) -> list[_Request]:
         batch, size = [], 0

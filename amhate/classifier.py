@@ -12,6 +12,7 @@ import numpy as np
 from amhate import folder
 from amhate.backends import load_encoder
 from amhate.cascade import Cascade
+from amhate.errors import AmhateError
 from amhate.heads import scores
 from amhate.ngrams import Ngrams
 from amhate.operating import OperatingPoints
@@ -19,7 +20,7 @@ from amhate.passages import Passage, Reader
 from amhate.text.lexicon import Lexicon
 from amhate.text.neutral import neutral, skeleton
 from amhate.text.normalise import normalise
-from amhate.verdict import JUDGED_LANGUAGES, LABELS, Verdict
+from amhate.verdict import LABELS, Verdict
 
 _CHUNK_CHARACTERS = 200_000
 _CACHED_TEXTS = 10_000
@@ -47,6 +48,11 @@ class Classifier:
         """Opens a model folder, by default the bundled one. `device` is `auto`, `cpu` or `cuda`."""
         path = Path(model or folder.BUNDLED)
         manifest = folder.Manifest.load(path)
+        if tuple(manifest.labels) != LABELS:
+            raise AmhateError(
+                f"The model in {path} has its own labels ({', '.join(manifest.labels)}), so only `amhate predict` "
+                f"can use it. To moderate with it, train it on some of {', '.join(LABELS)}."
+            )
         reader = Reader(Lexicon.load(path / folder.LEXICON), Ngrams.load(path / folder.LANGUAGES))
         ngrams = Ngrams.load(path / folder.NGRAMS) if folder.NGRAMS in manifest.files else None
         encoder = load_encoder(path, device) if folder.ENCODER in manifest.files else None
@@ -62,7 +68,7 @@ class Classifier:
 
     def explain(self, text: str) -> list[str]:
         """The words, as typed, whose removal lowers the n-gram stage's hate score most. Strongest first."""
-        judged = [each for each in self.reader.passages([text]) if each.language in JUDGED_LANGUAGES]
+        judged = [each for each in self.reader.passages([text]) if self._covers(each)]
         if not judged:
             return []
         passage = self.cascade.worst(judged)[0][0] if len(judged) > 1 else judged[0]
@@ -80,6 +86,10 @@ class Classifier:
         keys = dict.fromkeys(skeleton(neutral(word)) for word in heavy)
         return [typed[key] for key in keys if key and key in typed][:_WORDS_SHOWN]
 
+    def _covers(self, passage: Passage) -> bool:
+        """A model judges the languages that it was calibrated for."""
+        return bool(passage.text) and passage.language in self.cascade.calibration.alone
+
     def _cached(self, texts: list[str]) -> list[Verdict]:
         keys = [blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest() for text in texts]
         known = {key: verdict for key in keys if (verdict := self._cache.get(key))}
@@ -95,7 +105,7 @@ class Classifier:
         judged: list[Passage] = []
         foreign: dict[int, Counter[str]] = defaultdict(Counter)
         for passage in self.reader.passages(texts):
-            if passage.language in JUDGED_LANGUAGES:
+            if self._covers(passage):
                 judged.append(passage)
             else:
                 foreign[passage.owner][passage.language] += 1

@@ -1,6 +1,7 @@
 """The model folder: its files, and the manifest that describes and checks them."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -8,6 +9,7 @@ from zlib import crc32
 
 from amhate.errors import AmhateError
 from amhate.operating import OperatingPoints
+from amhate.verdict import LABELS
 
 BUNDLED = Path(__file__).with_name("model")
 FORMAT = 1
@@ -36,7 +38,7 @@ class Calibration:
     settled: float
     """The n-gram stage settles a passage that it finds at least this likely to be normal."""
     window_penalty: float
-    """Taken off the hate logit, times the log of a text's windows: each is one more chance of a false alarm."""
+    """Taken off the hate logit, times the log of a passage's rivals: each is one more chance of a false alarm."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class Manifest:
     operating_points: OperatingPoints
     files: dict[str, int]
     """Each file's CRC-32. A model may lack either stage."""
+    labels: Sequence[str]
+    """`LABELS`, or a user's own, which have one logit each."""
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -59,6 +63,7 @@ class Manifest:
                 _calibration(**stored["calibration"]),
                 OperatingPoints.from_json(stored["operating_points"]),
                 stored["files"],
+                stored["labels"],
             )
             for name, checksum in manifest.files.items():
                 if crc32((folder / name).read_bytes()) != checksum:
@@ -72,11 +77,13 @@ class Manifest:
         return manifest
 
 
-def write_manifest(folder: Path, calibration: Calibration, points: OperatingPoints) -> None:
+def write_manifest(
+    folder: Path, calibration: Calibration, points: OperatingPoints, labels: Sequence[str] = LABELS
+) -> None:
     """Describes the model files that are in the folder."""
     paths = (folder / name for name in (LEXICON, LANGUAGES, NGRAMS, TOKENIZER, ENCODER))
     files = {path.name: crc32(path.read_bytes()) for path in paths if path.exists()}
-    stored = {"format": FORMAT} | asdict(Manifest(calibration, points, files))
+    stored = {"format": FORMAT} | asdict(Manifest(calibration, points, files, labels))
     (folder / MANIFEST).write_text(json.dumps(stored), "utf-8")
 
 

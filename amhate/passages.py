@@ -26,6 +26,8 @@ class Passage(NamedTuple):
     owner: int
     text: str
     language: str
+    rivals: int = 1
+    """How many windows it was picked from. One at either end, where padding leaves the message, stands alone."""
 
 
 def language_views(texts: Sequence[str]) -> list[View]:
@@ -48,19 +50,23 @@ class Reader:
         """At least one passage per text, in order; exactly one if `whole`."""
         spans = []
         for owner, text in enumerate(texts):
-            words = split_words(text, self.lexicon.costs)
-            spans += [
-                (owner, window, by_script(window)) for window in ([words.words] if whole else windows(words))
-            ]
-        parts = [
-            (2 * owner + script, part) for owner, _, both in spans for script, part in enumerate(both) if part
+            split = split_words(text, self.lexicon.costs)
+            count = len(split.words)
+            bounds = [(0, count)] if whole else windows(split)
+            for start, end in bounds:
+                window = split.words[start:end]
+                spans.append((owner, window, by_script(window), len(bounds) if start and end < count else 1))
+        runs = [
+            (2 * owner + script, part)
+            for owner, _, both, _ in spans
+            for script, part in enumerate(both)
+            if part
         ]
-        found = iter(self._identify(parts))
-        passages = []
-        for owner, window, (fidel, other) in spans:
-            named = [(next(found), part) for part in (fidel, other) if part]
-            passages.append(Passage(owner, *self._rewrite(window, named)))
-        return passages
+        found = iter(self._identify(runs))
+        return [
+            Passage(owner, *self._rewrite(window, [(next(found), part) for part in both if part]), rivals)
+            for owner, window, both, rivals in spans
+        ]
 
     def _identify(self, parts: list[tuple[int, list[str]]]) -> list[str]:
         """The language of each run of words. Runs with the same key come from one text."""

@@ -19,15 +19,12 @@ class Verdict:
 
     scores: dict[Label, float]
     language: str = "am"
+    judged: bool = True
 
     @classmethod
     def unjudged(cls, language: str) -> Self:
         """The verdict on a text in a language that the model has no hate data for."""
-        return cls({label: float(label == "neutral") for label in LABELS}, language)
-
-    @property
-    def judged(self) -> bool:
-        return self.language in JUDGED_LANGUAGES
+        return cls({label: float(label == "neutral") for label in LABELS}, language, judged=False)
 
     @property
     def hate(self) -> float:

@@ -23,7 +23,12 @@ def load_encoder(model: Path, device: str) -> Encoder:
     if device != "cpu" and _has_cuda():
         from amhate.backends.torch import TorchBackend
 
-        return with_tokenizer(model, TorchBackend(model / folder.ENCODER, "cuda"))
+        try:
+            return with_tokenizer(model, TorchBackend(model / folder.ENCODER, "cuda"))
+        except AmhateError:
+            # Some of the workbench's architectures run on the CPU only.
+            if device == "cuda":
+                raise
     if device == "cuda":
         raise AmhateError(
             "No CUDA device can be used: it takes an NVIDIA GPU, its driver and the `gpu` extra."

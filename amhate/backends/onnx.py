@@ -16,9 +16,12 @@ class OnnxBackend:
         options = onnxruntime.SessionOptions()
         # Without this, eight-bit products overflow on x86 processors that lack VNNI.
         options.add_session_config_entry("session.x64quantprecision", "1")
-        # Threads that spin between batches would take a core from the event loop.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        # Spinning threads take a core from the event loop, and triple the cost of a batch on a busy machine.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # The fused kernel is several times slower than the two that it replaces.
+        self._session = onnxruntime.InferenceSession(
+            path, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        )
 
     def __call__(self, tokens: Tokens) -> Floats:
         return in_batches(self._run, tokens, _BATCH_TOKENS)

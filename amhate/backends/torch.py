@@ -1,6 +1,7 @@
 """The transformer in torch, for a GPU, from the same file that ONNX Runtime reads."""
 
 import json
+import re
 from pathlib import Path
 
 import onnx
@@ -49,8 +50,10 @@ def _restore(path: Path) -> Network:
     }
 
     def parameter(name: str) -> torch.Tensor:
-        if f"{name}.smooth" in stored:
-            return (stored[name] * stored[f"{name}.scale"]).T * stored[f"{name}.smooth"]
+        # Keys and values read the same input as queries, and share its smoothing.
+        smooth = re.sub(r"\.(key|value)\.", ".query.", f"{name}.smooth")
+        if smooth in stored:
+            return (stored[name] * stored[f"{name}.scale"]).T * stored[smooth]
         return stored[name] * stored.get(f"{name}.scale", 1)
 
     network.load_state_dict({name: parameter(name) for name in network.state_dict()})

@@ -15,7 +15,7 @@ _TABLE_LIMIT = 20_000
 
 # The public corpora write links as URL and mentions as @USER or @<username>.
 _ADDRESS = re.compile(
-    r"(?:https?://|www\.|\bt\.me/)[!-~]*|<(?:@[!&]?|#|a?:\w{1,32}:)\d+>|@<username>|(?<![a-z])@[a-z0-9_]+"
+    r"(?:htt+ps?://|www\.|\bt\.me/)[!-~]*|<(?:@[!&]?|#|a?:\w{1,32}:)\d+>|@<username>|(?<![a-z])@[a-z0-9_]+"
 )
 _SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
 _STRETCHED = re.compile(r"([^\W\d])\1{2,}")

@@ -11,20 +11,20 @@ _FEWEST_WORDS = 4
 _LONGEST_SENTENCE = 24
 _PIECE_WORDS = 10
 _MOST_PIECES = 3
+_TAIL_WORDS = (5, 9, 14, 20, 27)
 _SENTENCE_END = re.compile(r"[.!?\n]|::")
 
 
-def windows(text: Words) -> list[list[str]]:
-    """A short text whole; of a long one, every run of up to three sentences that fits a window."""
-    if len(text.words) <= WINDOW_WORDS:
-        return [text.words]
-    cuts = [*_cuts(text), len(text.words)]
-    return [
-        text.words[start:end]
-        for index, start in enumerate(cuts)
-        for end in cuts[index + 1 : index + 1 + _MOST_PIECES]
-        if end - start <= WINDOW_WORDS
-    ]
+def windows(text: Words) -> list[tuple[int, int]]:
+    """Start and end of each: a short text whole; of a long one, every run of up to three sentences that fits."""
+    count = len(text.words)
+    if count <= WINDOW_WORDS:
+        return [(0, count)]
+    cuts = [*_cuts(text), count]
+    runs = ((start, end) for at, start in enumerate(cuts) for end in cuts[at + 1 : at + 1 + _MOST_PIECES])
+    # Padding needn't end in a full stop. An Amharic sentence ends in its verb, so a tail keeps any "not".
+    tails = ((count - length, count) for length in _TAIL_WORDS)
+    return sorted({(start, end) for start, end in (*runs, *tails) if end - start <= WINDOW_WORDS})
 
 
 def _cuts(text: Words) -> Iterator[int]:

@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from amhate.folder import Blend
-from amhate.heads import HEADS, OUTPUTS
+from amhate.heads import HEADS
 from amhate.ngrams import Floats
 from amhate.operating import Levels, OperatingPoints, Point
 
@@ -15,14 +15,19 @@ Scores = Sequence[float]
 _GRID = np.arange(1, 101) / 100
 
 
-def fit_blend(targets: Floats, ngrams: Floats | None = None, encoder: Floats | None = None) -> Blend:
+def fit_blend(
+    targets: Floats,
+    ngrams: Floats | None = None,
+    encoder: Floats | None = None,
+    heads: Sequence[slice] = HEADS,
+) -> Blend:
     """For each head, a weight per stage and a bias per class that make the targets likeliest."""
     stages = np.array(
         [np.zeros_like(targets) if logits is None else logits for logits in (ngrams, encoder)], float
     )
     present = np.array([ngrams is not None, encoder is not None], float)
-    terms = np.zeros((3, OUTPUTS))
-    for head in HEADS:
+    terms = np.zeros((3, targets.shape[1]))
+    for head in heads:
         found = _fit_head(stages[:, :, head], targets[:, head], present / present.sum())
         terms[:2, head], terms[2, head] = found[:2, None], found[2:]
     return Blend(*terms.round(4).tolist())

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from openpyxl import load_workbook
@@ -29,13 +29,12 @@ LIKELY_NORMAL = (0.02, 0.02, 0.66)
 _SENTENCE = re.compile(r"(?<=[።!?])\s*|(?<=\.)\s+|(?<=፡፡)")
 
 
-def public_examples(data: Path) -> list[Example]:
-    """Every row of every source, with its split."""
+def public_examples(data: Path, only: Collection[str] = ()) -> list[Example]:
+    """Every row, with its split, of every source or of those named."""
     readers = (_ranlp, _trac, _polar, _afrisenti, _ethioemo, _emotion, _questions, _news, _oromo, _hatexplain)
+    chosen = [reader for reader in (*readers, _unlabelled) if not only or reader.__name__[1:] in only]
     try:
-        return [
-            example for reader in (*readers, _unlabelled) for example in reader(data) if example.text.strip()
-        ]
+        return [example for reader in chosen for example in reader(data) if example.text.strip()]
     except FileNotFoundError as error:
         raise AmhateError(
             f"{error.filename} is missing: the data folder needs every public source."

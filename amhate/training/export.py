@@ -16,7 +16,7 @@ from amhate.backends.batches import Tokens, in_batches
 from amhate.backends.network import Network
 from amhate.ngrams import Floats
 
-_CONTRIB = {"MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization", "BiasGelu"}
+_CONTRIB = {"MatMulIntegerToFloat", "MultiHeadAttention", "BiasGelu"}
 
 
 def export_encoder(network: Network, samples: Tokens, path: Path) -> None:
@@ -94,8 +94,7 @@ class _Graph:
         segment = self.op(
             "Gather", self.tensor(f"{part}.token_type_embeddings.weight"), self.tensor("zero", np.int64(0))
         )
-        total = self.op("Add", words, self.op("Add", places, segment))
-        return self.op("LayerNormalization", total, *self._norm(part), epsilon=self._epsilon)
+        return self._norm(part, self.op("Add", words, self.op("Add", places, segment)))
 
     def layer(self, part: str, states: str, padding: str, heads: int) -> str:
         names = [f"{part}.attention.self.{each}" for each in ("query", "key", "value")]
@@ -122,21 +121,19 @@ class _Graph:
         rows = self.op("Cast", self.op("Gather", table, ids), to=TensorProto.FLOAT)
         return self.op("Mul", rows, self.op("Gather", scale, ids))
 
-    def _norm(self, part: str) -> tuple[str, str]:
-        return self.tensor(f"{part}.LayerNorm.weight"), self.tensor(f"{part}.LayerNorm.bias")
+    def _norm(self, part: str, states: str) -> str:
+        terms = self.tensor(f"{part}.LayerNorm.weight"), self.tensor(f"{part}.LayerNorm.bias")
+        return self.op("LayerNormalization", states, *terms, epsilon=self._epsilon)
 
     def _residual(self, part: str, inner: str, states: str) -> str:
-        (product,), bias = self._products(inner, f"{part}.dense"), self.tensor(f"{part}.dense.bias")
-        return self.op(
-            "SkipLayerNormalization", product, states, *self._norm(part), bias, epsilon=self._epsilon
-        )
+        dense = self.op("Add", *self._products(inner, f"{part}.dense"), self.tensor(f"{part}.dense.bias"))
+        return self._norm(part, self.op("Add", dense, states))
 
     def _products(self, states: str, *layers: str) -> list[str]:
         """`states` times each layer's weights, in eight bits."""
         # A few channels are a hundred times the rest. Moving part of that into the weights saves the others' precision.
         smooth = self._peaks[layers[0]] ** np.float32(-0.5)
-        factors = [self.tensor(f"{layer}.weight.smooth", smooth) for layer in layers]
-        even = self.op("Mul", states, factors[0])
+        even = self.op("Mul", states, self.tensor(f"{layers[0]}.weight.smooth", smooth))
         peak = self.op("ReduceMax", self.op("Abs", even), axes=[-1])
         step, middle = self.tensor("byte step", np.float32(1 / 127)), self.tensor("byte zero", np.uint8(128))
         small = self.op("QuantizeLinear", self.op("Div", even, peak), step, middle)
