@@ -53,7 +53,7 @@ def lowest_threshold(floor: float, limits: Iterable[tuple[Scores, float]]) -> fl
     limits = [(scores, most) for scores, most in limits if len(scores)]
     allowed = (
         threshold
-        for threshold in _GRID[_GRID >= floor].tolist()
+        for threshold in _GRID[floor <= _GRID].tolist()
         if all(share_reaching(scores, threshold) <= most for scores, most in limits)
     )
     return next(allowed, 1.0)
