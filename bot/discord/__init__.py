@@ -3,7 +3,3 @@
 from typing import Any
 
 Json = dict[str, Any]
-
-
-def shard_of(guild: int, shards: int) -> int:
-    return (guild >> 22) % shards

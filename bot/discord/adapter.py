@@ -14,14 +14,13 @@ from bot.config import DiscordConfig
 from bot.core.events import Chat
 from bot.core.port import Adapter, Finding, Inbox, PermanentError, TransientError
 from bot.discord import commands, doctor, rest, rights
+from bot.discord.client import Client
 from bot.discord.listener import Listener
 from bot.discord.port import DiscordPort
 
 log = logging.getLogger(__name__)
 
-INTENTS = discord.Intents(guilds=True, guild_messages=True, dm_messages=True, message_content=True)
-IDENTIFY_SECONDS = 5.0
-"""Discord's least time between two rounds of shards connecting."""
+RETRY_SECONDS = 5.0
 BAD_TOKEN_CLOSE, SHARDING_CLOSES = 4004, (4010, 4011)
 
 BAD_TOKEN = (
@@ -29,43 +28,20 @@ BAD_TOKEN = (
     "and put the new one in discord.token (AMHATE_DISCORD__TOKEN)."
 )
 
-# Without these, every start warns that voice, which the bot doesn't use, lacks its libraries.
-discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
-
-
-class _Client(discord.AutoShardedClient):
-    def __init__(self, config: DiscordConfig) -> None:
-        # A longer rate limit is left to the outbox, which can do other work meanwhile.
-        super().__init__(intents=INTENTS, max_messages=None, max_ratelimit_timeout=30)
-        self.shard_ids = config.shard_ids
-        self.concurrency = 1
-        self.up: set[int] = set()
-
-    async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
-        if not initial and (shard_id or 0) % self.concurrency == 0:
-            await asyncio.sleep(IDENTIFY_SECONDS)
-
-    async def on_shard_connect(self, shard: int) -> None:
-        self.up.add(shard)
-
-    on_shard_resumed = on_shard_connect
-
-    async def on_shard_disconnect(self, shard: int) -> None:
-        self.up.discard(shard)
-
 
 class DiscordAdapter(DiscordPort):
-    client: _Client
-
     def __init__(self, config: DiscordConfig) -> None:
-        super().__init__(_Client(config))
+        super().__init__(Client(config))
         self._config = config
 
     async def __aenter__(self) -> Self:
+        token = self._config.token.get_secret_value().strip() if self._config.token else ""
+        if not (token.isascii() and token.isprintable()):
+            raise AmhateError(BAD_TOKEN)
         if self._config.api_url:
             rest.point_at(self._config.api_url)
         try:
-            await self._log_in()
+            await self._log_in(token)
             await self._find_gateway()
         except BaseException:
             await self.client.close()
@@ -104,12 +80,9 @@ class DiscordAdapter(DiscordPort):
         raise TransientError("Discord closed the connection")
 
     async def doctor(self, groups: Sequence[Chat]) -> list[Finding]:
-        return await doctor.examine(self)
+        return await doctor.examine(self.client)
 
-    async def _log_in(self) -> None:
-        token = self._config.token.get_secret_value().strip() if self._config.token else ""
-        if not (token.isascii() and token.isprintable()):
-            raise AmhateError(BAD_TOKEN)
+    async def _log_in(self, token: str) -> None:
         try:
             with rest.sorted_errors():
                 await self.client.login(token)
@@ -138,7 +111,7 @@ class DiscordAdapter(DiscordPort):
             try:
                 await self._call("PUT", path, body, application_id=self.client.application_id)
             except TransientError as error:
-                await asyncio.sleep(error.retry_after or IDENTIFY_SECONDS)
+                await asyncio.sleep(error.retry_after or RETRY_SECONDS)
             else:
                 return
 

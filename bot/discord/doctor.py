@@ -4,7 +4,7 @@ import discord
 
 from bot.core.port import Finding, PlatformError
 from bot.discord import rights
-from bot.discord.port import DiscordPort
+from bot.discord.client import Client
 from bot.discord.rest import sorted_errors
 
 NO_INTENT = (
@@ -16,9 +16,8 @@ _SHOWN_AS = {"read_messages": "View Channels", "moderate_members": "Timeout Memb
 _MAX_LISTED = 5
 
 
-async def examine(port: DiscordPort) -> list[Finding]:
+async def examine(client: Client) -> list[Finding]:
     """Asks Discord for the servers, since the bot can be added to one before it has ever run."""
-    client = port.client
     flags = client.application_flags
     allowed = flags.gateway_message_content or flags.gateway_message_content_limited
     findings = [
@@ -32,16 +31,18 @@ async def examine(port: DiscordPort) -> list[Finding]:
     try:
         with sorted_errors():
             async for guild in client.fetch_guilds(limit=None, with_counts=False):
-                if port.owns(guild.id):
-                    findings.append(Finding(f"Discord server {guild.name}", *await _standing(port, guild.id)))
+                if client.owns(guild.id):
+                    findings.append(
+                        Finding(f"Discord server {guild.name}", *await _standing(client, guild.id))
+                    )
     except PlatformError as error:
         findings.append(Finding("Discord servers", False, f"Can't ask Discord ({error}). Try again."))
     return findings
 
 
-async def _standing(port: DiscordPort, group: int) -> tuple[bool, str]:
-    guild = await port.guild(group)
-    me = await port.me(guild)
+async def _standing(client: Client, group: int) -> tuple[bool, str]:
+    guild = await client.fetch_guild(group, with_counts=False)
+    me = await client.own_member(guild)
     if missing := rights.NEEDED & ~me.guild_permissions:
         names = ", ".join(
             _SHOWN_AS.get(name, name.replace("_", " ").title()) for name, lacks in missing if lacks

@@ -14,8 +14,9 @@ import discord
 
 from bot.core.events import Added, Chat, Event, Message, Place, Removed
 from bot.core.port import Inbox, PermanentError, PlatformError
-from bot.discord import Json, rights, shard_of, texts, translate
+from bot.discord import Json, rights, texts, translate
 from bot.discord.backlog import Backlog
+from bot.discord.client import Client
 from bot.discord.history import History
 from bot.discord.interactions import Interactions
 from bot.discord.rest import MEMBER, call
@@ -36,7 +37,7 @@ class Listener:
 
     def __init__(
         self,
-        client: discord.Client,
+        client: Client,
         interactions: Interactions,
         inbox: Inbox,
         cursors: dict[str, int],
@@ -102,13 +103,11 @@ class Listener:
         return self._client.get_guild(int(data[key]))
 
     def _ready(self, parse: Parser, data: Json) -> None:
-        shard, count = data.setdefault("shard", [0, 1])
+        shard, _ = data.setdefault("shard", [0, 1])
         parse(data)
-        present = {int(guild["id"]) for guild in data["guilds"]}
-        for group in [
-            group for group in self._groups if shard_of(group, count) == shard and group not in present
-        ]:
-            self._backlog.put(group, Removed(group=self._groups.pop(group)))
+        for group in self._groups.keys() - {int(guild["id"]) for guild in data["guilds"]}:
+            if self._client.shard_of(group) == shard:
+                self._backlog.put(group, Removed(group=self._groups.pop(group)))
 
     def _guild_arrived(self, parse: Parser, data: Json) -> None:
         parse(data)
@@ -128,10 +127,7 @@ class Listener:
 
     def _is_spoken(self, data: Json) -> bool:
         """Whether someone other than this bot wrote the message."""
-        return (
-            data.get("type", 0) in translate.SPOKEN
-            and int(data["author"]["id"]) != self._client._connection.self_id
-        )
+        return data.get("type", 0) in translate.SPOKEN and int(data["author"]["id"]) != self._client.own_id
 
     def _message(self, data: Json) -> None:
         if not self._is_spoken(data):

@@ -10,8 +10,9 @@ import discord
 
 from bot.core.events import Interaction, Place, Press, Sender
 from bot.core.outgoing import Outgoing, compose
-from bot.core.port import LogProblem, PermanentError, Posted, Right
-from bot.discord import Json, render, rights, shard_of
+from bot.core.port import LogProblem, PermanentError, Posted, Right, TransientError
+from bot.discord import Json, render, rights
+from bot.discord.client import Client
 from bot.discord.interactions import EPHEMERAL, Interactions, Token
 from bot.discord.rest import MEMBER, MESSAGES, call, sorted_errors
 from bot.discord.translate import BLANK_TITLE
@@ -30,49 +31,38 @@ class DiscordPort:
     name = "discord"
     writes_first = True
 
-    def __init__(self, client: discord.AutoShardedClient) -> None:
+    def __init__(self, client: Client) -> None:
         self.client = client
         self.interactions = Interactions(client)
 
     def owns(self, group: int) -> bool:
-        shards = self.client.shard_ids
-        return shards is None or shard_of(group, self.client.shard_count or 1) in shards
+        return self.client.owns(group)
 
     def start_link(self, payload: str) -> None:
         return None
-
-    async def guild(self, group: int) -> discord.Guild:
-        """From the cache, unless the guild is on another process's shard or the gateway isn't up."""
-        guild = self.client.get_guild(group)
-        if guild and guild.roles:
-            return guild
-        with sorted_errors():
-            return await self.client.fetch_guild(group, with_counts=False)
-
-    async def me(self, guild: discord.Guild) -> discord.Member:
-        with sorted_errors():
-            return guild.me or await guild.fetch_member(self.client._connection.self_id or 0)
 
     async def rights(self, group: int, user: int) -> Right:
         if (stated := self.interactions.present.get((group, user))) is not None:
             return stated
         try:
-            guild = await self.guild(group)
+            guild = await self._guild(group)
             roles = [] if user == guild.owner_id else await self._roles(group, user)
-        except PermanentError:
+        except PermanentError as error:
+            if error.reason == "refused":
+                raise
             return Right.NONE
         return rights.granted(rights.held(guild, user, roles))
 
     async def own_rights(self, group: int) -> Right:
-        me = await self.me(await self.guild(group))
+        me = await self.client.own_member(await self._guild(group))
         return rights.granted(me.guild_permissions.value) & (Right.DELETE | Right.MUTE | Right.BAN)
 
     async def admins(self, group: int) -> Collection[int]:
         """Listing members takes a privileged intent. Every message says whether its sender is an admin."""
-        return list(filter(None, [(await self.guild(group)).owner_id]))
+        return list(filter(None, [(await self._guild(group)).owner_id]))
 
     async def log_problem(self, group: int, chat: int, user: int) -> LogProblem | None:
-        return rights.log_problem(await self.guild(group), chat)
+        return rights.log_problem(await self._guild(group), chat)
 
     async def private_chat(self, user: int) -> Place:
         channel = await self._call("POST", "/users/@me/channels", {"recipient_id": str(user)})
@@ -144,6 +134,18 @@ class DiscordPort:
         assert isinstance(to.handle, Token)
         ids = {"webhook_id": self.client.application_id, "webhook_token": to.handle.value}
         await self._call(method, path, body, attachment=message.attachment, **ids)
+
+    async def _guild(self, group: int) -> discord.Guild:
+        """From the cache. Another process's is fetched, and comes without its channels."""
+        if not self.owns(group):
+            with sorted_errors():
+                return await self.client.fetch_guild(group, with_counts=False)
+        guild = self.client.get_guild(group)
+        if guild and guild.roles:
+            return guild
+        if guild or self.client.shard_of(group) not in self.client.up:
+            raise TransientError("the gateway hasn't sent the server yet")
+        raise PermanentError("the bot is not in the server", "unreachable")
 
     async def _roles(self, group: int, user: int) -> list[int]:
         member = await self._call("GET", MEMBER, guild_id=group, user_id=user)

@@ -53,7 +53,9 @@ def sorted_errors() -> Iterator[None]:
         raise TransientError("rate limited", error.retry_after) from None
     except discord.HTTPException as error:
         problem = f"HTTP {error.status}, code {error.code}"
-        if error.status in (408, 429) or error.status >= 500:
+        # With a revoked token, what is queued must last until the operator has put in a new one.
+        revoked = error.status == 401 and not error.code
+        if revoked or error.status in (408, 429) or error.status >= 500:
             wait = error.response.headers.get("Retry-After", "")
             raise TransientError(problem, int(wait) if wait.isdecimal() else None) from None
         raise PermanentError(problem, _REASONS.get(error.code, "refused")) from None

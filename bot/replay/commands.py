@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-DEMO_CHAT = Path(__file__).with_name("demo.tsv")
+DEMO_CHAT = Path(__file__).with_name("Neighbours.tsv")
 
 
 class PresetName(StrEnum):

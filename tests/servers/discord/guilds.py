@@ -26,7 +26,7 @@ class Permission(enum.IntFlag):
     MODERATE_MEMBERS = 1 << 40
 
 
-ALL = ~Permission(0)
+ALL = Permission(sum(Permission))
 BOT = ALL & ~Permission.ADMINISTRATOR & ~Permission.MANAGE_GUILD
 EVERYONE = (
     Permission.VIEW_CHANNEL
