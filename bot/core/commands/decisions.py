@@ -59,4 +59,4 @@ def _apply(
 def _too_late(call: Call, case: Case) -> str:
     t = call.t
     reason = cards.decided(t, case) if case.decided_at else t("The case has changed since this card.")
-    return f"{reason} {t('Nothing was changed.')}"
+    return reason + " " + t("Nothing was changed.")

@@ -179,4 +179,4 @@ async def accept_offer(call: Call) -> None:
     if not (sealed := await call.desk.store.read(lambda db: db.scalar(query))):
         raise AmhateError(call.t("This button no longer works."))
     await _add(call, "watch", call.desk.vault.open(sealed))
-    await call.remark(f"{call.t('Watch list')} · {call.t('Added.')}")
+    await call.remark(call.t("Watch list") + " · " + call.t("Added."))

@@ -1,6 +1,6 @@
 """/queue, /history, /stats and /digest."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator
 from datetime import date, timedelta
 
@@ -136,17 +136,18 @@ async def stats(call: Call) -> None:
     desk, group, t = call.desk, call.group, call.t
     since = group.day(desk.clock()) - timedelta(days=STATS_DAYS - 1)
     figures = await desk.store.read(_figures, group.id, since)
+    shown = defaultdict(lambda: "0", {name: f"{count:,}" for name, count in figures.items()})
     message = compose(
         line(bold(words.title(group)), " · ", t("the last {count} days", count=STATS_DAYS)),
-        t("Messages checked: {count}", count=f"{figures['messages']:,}"),
-        t("Cases: {count}", count=f"{figures['cases']:,}"),
-        *(f"  {words.category(t, category)}: {figures[category]:,}" for category in CATEGORIES),
-        t("Removed: {count}", count=f"{figures['removal done']:,}"),
-        t("Could not be removed: {count}", count=f"{figures['removal failed']:,}")
+        t("Messages checked: {count}", count=shown["messages"]),
+        t("Cases: {count}", count=shown["cases"]),
+        *(f"  {words.category(t, category)}: {shown[category]}" for category in CATEGORIES),
+        t("Removed: {count}", count=shown["removal done"]),
+        t("Could not be removed: {count}", count=shown["removal failed"])
         if figures["removal failed"]
         else None,
-        t("Marked not hate: {count}", count=f"{figures['overturned']:,}"),
-        t("Open cases: {count}", count=f"{figures['open']:,}"),
+        t("Marked not hate: {count}", count=shown["overturned"]),
+        t("Open cases: {count}", count=shown["open"]),
         buttons=[[buttons.make(t("Open the queue"), "queue", group.id)] if figures["open"] else []],
     )
     await call.confide(just(message))
