@@ -1,9 +1,9 @@
 """A classifier on another machine, reached through `amhate serve`."""
 
 import json
-import time
 from collections.abc import Callable, Sequence
 from itertools import islice
+from time import monotonic, sleep
 from typing import Any, TypeVar
 
 import httpx
@@ -100,15 +100,15 @@ class Remote:
     def _send(self, path: str, body: object) -> httpx.Response:
         # Escaped to ASCII, which also carries half an emoji.
         method, content = ("GET", None) if body is None else ("POST", json.dumps(body))
-        deadline = time.monotonic() + self._patience
+        deadline = monotonic() + self._patience
         while True:
             try:
                 response = self._client.request(method, path, content=content)
             except httpx.RequestError as error:
                 raise UnavailableError(f"{self._name} can't be reached: {error}") from None
-            if response.status_code != 429 or time.monotonic() >= deadline:
+            if response.status_code != 429 or monotonic() >= deadline:
                 return response
-            time.sleep(_PAUSE_SECONDS)
+            sleep(_PAUSE_SECONDS)
 
 
 def _parse(url: str) -> httpx.URL:
@@ -129,7 +129,7 @@ def _pieces(text: str) -> list[str]:
 
 def _verdicts(answer: dict[str, Any]) -> tuple[str, list[Verdict]]:
     return answer["model"], [
-        Verdict({label: result["scores"][label] for label in LABELS}, result["language"])
+        Verdict({label: result["scores"][label] for label in LABELS}, result["language"], result["judged"])
         for result in answer["results"]
     ]
 

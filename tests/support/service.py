@@ -9,8 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from amhate.service.server import bind, create_server
+from tests.support.judge import ScriptedJudge
 
 AMHATE = Path(sys.executable).with_name("amhate")
+HATEFUL = "እነዚህ አህዛብ ሙስሊሞች አሸባሪ ናቸው ከሀገር መጥፋት አለባቸው"
+FRIENDLY = "እንኳን አደረሳችሁ፣ መልካም በዓል ይሁንላችሁ"
 
 
 def environment(**settings):
@@ -45,3 +48,20 @@ def serve_command(**settings):
             yield re.search(r"http://\S+", line)[0], process
         finally:
             process.terminate()
+
+
+def free_port():
+    with bind("127.0.0.1", 0, None) as listener:
+        return listener.getsockname()[1]
+
+
+class HeldJudge(ScriptedJudge):
+    """Answers only once `go` is set, and notes each batch."""
+
+    def __init__(self):
+        self.go, self.batches = threading.Event(), []
+
+    def classify(self, texts):
+        self.batches.append(list(texts))
+        assert self.go.wait(60)
+        return super().classify(texts)
