@@ -14,19 +14,14 @@ from bot.config import DiscordConfig
 from bot.core.events import Chat
 from bot.core.port import Adapter, Finding, Inbox, PermanentError, TransientError
 from bot.discord import commands, doctor, rest, rights
-from bot.discord.client import Client
+from bot.discord.client import BAD_TOKEN, Client
 from bot.discord.listener import Listener
 from bot.discord.port import DiscordPort
 
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 5.0
-BAD_TOKEN_CLOSE, SHARDING_CLOSES = 4004, (4010, 4011)
-
-BAD_TOKEN = (
-    "Discord refused the token. In the Developer Portal, under Bot, choose Reset Token "
-    "and put the new one in discord.token (AMHATE_DISCORD__TOKEN)."
-)
+CLOSE_SECONDS = 1.0
 
 
 class DiscordAdapter(DiscordPort):
@@ -49,11 +44,15 @@ class DiscordAdapter(DiscordPort):
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self.client.close()
+        # The library would wait 30 seconds for a silent gateway to say goodbye.
+        closing = asyncio.create_task(self.client.close())
+        await asyncio.wait([closing], timeout=CLOSE_SECONDS)
+        await self.client.http.close()
+        await closing
 
     @property
     def connected(self) -> bool:
-        return len(self.client.up) == len(self.client.shard_ids or range(self.client.shard_count or 1))
+        return len(self.client.up) == len(self.client.own_shards)
 
     async def listen(self, inbox: Inbox) -> None:
         log.info("On Discord. Add the bot to a server: %s", rights.invite_link(self.client))
@@ -63,21 +62,7 @@ class DiscordAdapter(DiscordPort):
         # The commands are the application's, so one process registers them: the one with shard 0.
         if self.owns(0):
             listener.spawn(self._register_commands())
-        try:
-            await listener.run(self.client.connect())
-        except discord.PrivilegedIntentsRequired:
-            raise AmhateError(doctor.NO_INTENT) from None
-        except discord.ConnectionClosed as error:
-            if error.code == BAD_TOKEN_CLOSE:
-                raise AmhateError(BAD_TOKEN) from None
-            if error.code in SHARDING_CLOSES and self._config.shard_count:
-                raise AmhateError(
-                    "Discord needs more shards. Raise discord.shard_count, or remove it."
-                ) from None
-            raise TransientError(f"Discord closed the connection with code {error.code}") from None
-        finally:
-            self.client.up.clear()
-        raise TransientError("Discord closed the connection")
+        await listener.run(self.client.keep_connected())
 
     async def doctor(self, groups: Sequence[Chat]) -> list[Finding]:
         return await doctor.examine(self.client)

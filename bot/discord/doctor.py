@@ -1,56 +1,52 @@
 """What `amhate-bot doctor` checks on Discord."""
 
+import asyncio
+
 import discord
 
-from bot.core.port import Finding, PlatformError
+from bot.core.port import Finding
 from bot.discord import rights
-from bot.discord.client import Client
-from bot.discord.rest import sorted_errors
+from bot.discord.client import IDENTIFY_SECONDS, Client
 
-NO_INTENT = (
-    "Discord withholds the text of messages. In the Developer Portal, under Bot, "
-    "switch on Message Content Intent, then start the bot again."
-)
 # Where Discord's settings and its API use different names.
 _SHOWN_AS = {"read_messages": "View Channels", "moderate_members": "Timeout Members"}
 _MAX_LISTED = 5
+_PATIENCE = 15
 
 
 async def examine(client: Client) -> list[Finding]:
-    """Asks Discord for the servers, since the bot can be added to one before it has ever run."""
-    flags = client.application_flags
-    allowed = flags.gateway_message_content or flags.gateway_message_content_limited
-    findings = [
-        Finding(
-            "Discord bot",
-            True,
-            f"Logged in as {client.user}. Add it to a server: {rights.invite_link(client)}",
-        ),
-        Finding("Discord intents", allowed, "Message Content is on." if allowed else NO_INTENT),
-    ]
-    try:
-        with sorted_errors():
-            async for guild in client.fetch_guilds(limit=None, with_counts=False):
-                if client.owns(guild.id):
-                    findings.append(
-                        Finding(f"Discord server {guild.name}", *await _standing(client, guild.id))
-                    )
-    except PlatformError as error:
-        findings.append(Finding("Discord servers", False, f"Can't ask Discord ({error}). Try again."))
+    """Connects as the bot would, which takes no event from one that is running."""
+    login = f"Logged in as {client.user}. Add it to a server: {rights.invite_link(client)}"
+    findings = [Finding("Discord bot", True, login)]
+    connection, ready = (
+        asyncio.create_task(client.keep_connected()),
+        asyncio.create_task(client.wait_until_ready()),
+    )
+    patience = _PATIENCE + IDENTIFY_SECONDS * len(client.own_shards)
+    await asyncio.wait([connection, ready], timeout=patience, return_when=asyncio.FIRST_COMPLETED)
+    if ready.done():
+        findings.append(Finding("Discord gateway", True, "Connected, and Message Content Intent is on."))
+        findings += [
+            Finding(f"Discord server {guild.name or guild.id}", *_standing(guild)) for guild in client.guilds
+        ]
+    else:
+        cause = connection.exception() if connection.done() else "It doesn't answer. Check the network."
+        findings.append(Finding("Discord gateway", False, str(cause)))
+    for task in connection, ready:
+        task.cancel()
+    await asyncio.gather(connection, ready, return_exceptions=True)
     return findings
 
 
-async def _standing(client: Client, group: int) -> tuple[bool, str]:
-    guild = await client.fetch_guild(group, with_counts=False)
-    me = await client.own_member(guild)
+def _standing(guild: discord.Guild) -> tuple[bool, str]:
+    if guild.unavailable or not (me := guild.me):
+        return False, "Discord has an outage there. Try again later."
     if missing := rights.NEEDED & ~me.guild_permissions:
         names = ", ".join(
             _SHOWN_AS.get(name, name.replace("_", " ").title()) for name, lacks in missing if lacks
         )
         return False, f"Under Server Settings, Roles, give its role: {names}."
-    channels = [
-        each for each in await guild.fetch_channels() if not isinstance(each, discord.CategoryChannel)
-    ]
+    channels = [each for each in guild.channels if not isinstance(each, discord.CategoryChannel)]
     seen = [each for each in channels if each.permissions_for(me).view_channel]
     if blocked := [f"#{each.name}" for each in seen if not each.permissions_for(me).manage_messages]:
         return (

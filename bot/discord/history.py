@@ -61,9 +61,10 @@ class History:
         floor = max(self._positions[key], discord.utils.time_snowflake(now - REACH))
         for channel in (*guild.channels, *guild.threads):
             if isinstance(channel, discord.abc.Messageable):
-                position = self._positions.get(str(channel.id), 0)
-                last, after = channel.last_message_id, max(floor, position)
-                if (last > after if last else position) and rights.can_read(channel):
+                last, after = channel.last_message_id, max(floor, self._positions.get(str(channel.id), 0))
+                # The field is optional, and only voice channels are often empty.
+                missed = last > after if last else isinstance(channel, discord.TextChannel)
+                if missed and rights.can_read(channel):
                     self._open(guild.id, channel.id, after)
         return None
 
@@ -119,12 +120,13 @@ class History:
             query = {"after": gap.after, "limit": PAGE}
             page = await call(self._client.http, "GET", MESSAGES, query=query, channel_id=channel)
             for data in sorted(page, key=lambda data: int(data["id"])):
-                message = int(data["id"])
-                event = await self._translate(guild, data, gap.members) if message > gap.after else None
+                if (message := int(data["id"])) <= gap.after:
+                    continue
+                event = await self._translate(guild, data, gap.members)
                 if gap.before and message >= gap.before:
                     return
                 if event:
                     self._backlog.put(guild.id, self._marked(event, channel, message))
-                gap.after = self._fetched[channel] = max(message, gap.after)
+                gap.after = self._fetched[channel] = message
             if (len(page) < PAGE or gap.after == start) and not gap.widened:
                 return

@@ -53,7 +53,7 @@ class Listener:
 
     async def run(self, connection: Coroutine[object, object, None]) -> None:
         """Feeds the core for as long as `connection` runs."""
-        parsers = self._client._connection.parsers
+        parsers = self._client.parsers
         handlers: dict[str, Parser] = {
             "MESSAGE_CREATE": self._message,
             "MESSAGE_UPDATE": self._edit,
@@ -103,7 +103,7 @@ class Listener:
         return self._client.get_guild(int(data[key]))
 
     def _ready(self, parse: Parser, data: Json) -> None:
-        shard, _ = data.setdefault("shard", [0, 1])
+        shard, _ = data.get("shard", [0, 1])
         parse(data)
         for group in self._groups.keys() - {int(guild["id"]) for guild in data["guilds"]}:
             if self._client.shard_of(group) == shard:

@@ -9,7 +9,7 @@ from bot.core.policy import ACTIONS, Action, Decision
 from bot.core.settings import Preset
 from bot.replay.sources import Entry
 
-LISTED = 30
+LISTED = 40
 _EXCERPT = 70
 _MEANINGS: dict[Action, str] = {
     "allow": "left alone",

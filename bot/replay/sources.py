@@ -3,7 +3,7 @@
 import io
 import time
 from collections.abc import Iterator
-from datetime import UTC, datetime, tzinfo
+from datetime import tzinfo
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from amhate.errors import AmhateError
 from amhate.files import open_bytes, read_rows
 from bot.core.events import Chat, Message, Place, Sender, SenderKind
 from bot.discord import texts as discord_texts
+from bot.replay.dates import seconds
 from bot.replay.json_stream import JsonError, JsonStream
 from bot.telegram import texts as telegram_texts
 
@@ -21,7 +22,6 @@ GROUP = 1
 _PLACE = Place(GROUP)
 # DiscordChatExporter names the types that it knows, and numbers a program's answers to commands.
 _DISCORD_SPOKEN = frozenset({"Default", "Reply", "20", "23"})
-_YEARS = range(1971, 3000)
 
 
 class Entry(NamedTuple):
@@ -60,10 +60,10 @@ def _table(path: Path, zone: tzinfo, progress: bool) -> Iterator[Entry]:
     for line, cells in read_rows(path, optional=("sender", "date"), progress=progress):
         if date := cells["date"]:
             try:
-                at = _seconds(date, zone)
-            except ValueError:
+                at = seconds(date, zone)
+            except ValueError as error:
                 raise AmhateError(
-                    f"{path}: line {line}: can't read the date {date[:40]!r}; "
+                    f"{path}: line {line}: the date {date[:40]!r} {error}; "
                     "write it like 2026-01-31 14:05, or rename the column to leave dates out"
                 ) from None
         name = cells["sender"]
@@ -123,7 +123,7 @@ def _from_telegram(item: Json, number: int, head: Json, zone: tzinfo) -> _Said |
         # The chat itself is an anonymous admin, and a linked channel's post says where it was saved from.
         kind = "group" if key == f"channel{head.get('id')}" or "saved_from" in item else "channel"
     date = item.get("date_unixtime") or item.get("date")
-    at = _seconds(str(date), zone) if date else time.time()
+    at = seconds(str(date), zone) if date else time.time()
     return _Said(_sender(key, item.get("from") or "", kind), at, telegram_texts.written(message), [])
 
 
@@ -136,7 +136,7 @@ def _from_discord(item: Json, zone: tzinfo) -> _Said | None:
         message["message_snapshots"] = [{"message": _as_sent(forwarded)}]
     name = author.get("nickname") or author.get("name", "")
     sender = _sender(str(author["id"]), name, "relay" if author.get("isBot") else "member")
-    return _Said(sender, _seconds(item["timestamp"], zone), *discord_texts.carried(message))
+    return _Said(sender, seconds(item["timestamp"], zone), *discord_texts.carried(message))
 
 
 def _as_sent(item: Json) -> Json:
@@ -149,15 +149,6 @@ def _sender(key: str, name: str, kind: SenderKind = "member") -> Sender:
     """No export says who the admins are."""
     number = int.from_bytes(blake2b(key.encode(errors="replace"), digest_size=7).digest())
     return Sender(number, _whole(name), kind, admin=kind == "group")
-
-
-def _seconds(date: str, zone: tzinfo) -> float:
-    """An ISO 8601 time, or seconds since 1970."""
-    is_seconds = len(date.partition(".")[0]) in (9, 10) and date.replace(".", "", 1).isdecimal()
-    moment = datetime.fromtimestamp(float(date), UTC) if is_seconds else datetime.fromisoformat(date)
-    if moment.year not in _YEARS:
-        raise ValueError(date)
-    return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp()
 
 
 def _whole(text: str) -> str:

@@ -65,7 +65,10 @@ async def test_another_api_server_never_leads_to_discords_own_gateway(offline):
 async def test_a_missing_intent_is_one_line(offline):
     offline.server.content_intent = False
     async with adapter(offline.server) as port:
-        assert [each.ok for each in await port.doctor([]) if each.subject == "Discord intents"] == [False]
+        _, gateway = await port.doctor([])
+    assert not gateway.ok
+    assert "switch on Message Content Intent" in gateway.detail
+    async with adapter(offline.server) as port:
         with pytest.raises(AmhateError, match="switch on Message Content Intent"):
             await port.listen(NoInbox())
 
@@ -132,9 +135,9 @@ async def test_doctor_gives_the_invite_link_and_says_what_to_mend(offline):
     server.overwrite(blocked.general, blocked.bot_role, deny=Permission.MANAGE_MESSAGES)
     server.guild("Outranked", owner).roles[snowflake()] = 0
     async with adapter(server) as port:
-        login, intents, *servers = await port.doctor([])
+        login, gateway, *servers = await port.doctor([])
     assert parse_qs(urlsplit(login.detail.split()[-1]).query)["permissions"] == [str(BOT.value)]
-    assert intents.ok
+    assert gateway.ok
     details = {each.subject.removeprefix("Discord server "): (each.ok, each.detail) for each in servers}
     assert details["Sefer"] == (True, "It can delete, time out and ban.")
     assert details["No rights"] == (
@@ -144,4 +147,9 @@ async def test_doctor_gives_the_invite_link_and_says_what_to_mend(offline):
     assert details["Blocked"] == (False, "It can't delete in #general. Allow it Manage Messages there.")
     assert not details["Outranked"][0]
     assert "drag its role above" in details["Outranked"][1]
-    assert not server.gateway.identifies
+
+
+async def test_stopping_does_not_wait_for_a_silent_gateway(offline, monkeypatch):
+    monkeypatch.setattr("bot.discord.adapter.CLOSE_SECONDS", 0.05)
+    async with asyncio.timeout(20), offline.running():
+        offline.server.gateway.go_silent()

@@ -94,6 +94,13 @@ def test_an_export_reads_the_same_however_it_is_saved_and_wherever_a_chunk_ends(
     assert len(clean) == 90
 
 
+@pytest.mark.parametrize(
+    "date", ["31/01/2026 12:00", "1/31/2026 12:00 PM", "2026/01/31 12:00", "31 Jan 2026 12:00", "46053.5"]
+)
+def test_a_date_that_can_mean_one_thing_only(tmp_path, date):
+    assert read(tmp_path, "a.csv", f"text,date\na,{date}")[0].message.sent_at == NOON
+
+
 def test_a_row_with_no_sender_is_its_own_sender(tmp_path):
     rows = f"Sender,text,Date\nA,1,2026-01-31 12:00\nA ,2,\n,3,2026-01-31T09:00Z\n,4,{NOON:.0f}\n"
     messages = [entry.message for entry in read(tmp_path, "a.csv", rows)]
@@ -105,7 +112,8 @@ def test_a_row_with_no_sender_is_its_own_sender(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.csv", "text,date\na,01/02/2026\n", "line 2: can't read the date '01/02/2026'"),
+        ("a.csv", "text,date\na,01/02/2026\n", "line 2: the date '01/02/2026' could have the day"),
+        ("a.csv", "text,date\na,12\n", "line 2: the date '12' can't be read"),
         ("a.json", "", "not one chat's export"),
         ("a.json", '[{"text": "a"}]', "not one chat's export"),
         ("a.json", '{"about": "", "chats": {"list": []}}', "not one chat's export"),

@@ -98,6 +98,11 @@ class Gateway:
         for link in self.links:
             link.transport.abort()
 
+    def go_silent(self):
+        """Stops reading, as over a network that has gone away."""
+        for link in self.links:
+            link.transport.pause_reading()
+
     async def received(self):
         """Waits until every client has read all that was dispatched, by asking each for a heartbeat."""
         for session in self.live:

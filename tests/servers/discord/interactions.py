@@ -144,8 +144,3 @@ def edit_original(server, call, webhook_id, webhook_token):
     return (
         _end_thinking(server, interaction, call) if interaction.thinking else fill(interaction.original, call)
     )
-
-
-@route("DELETE", "/webhooks/{webhook_id}/{webhook_token}/messages/@original")
-def delete_original(server, call, webhook_id, webhook_token):
-    _acknowledged(server, webhook_token).thinking = False

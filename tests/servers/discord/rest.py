@@ -7,7 +7,6 @@ from datetime import UTC, datetime, timedelta
 from tests.servers.discord.guilds import FORUM, Permission, Refusal, seconds, snowflake
 
 ROUTES = {}
-CONTENT_INTENT_FLAG = 1 << 19
 _COMMAND_NAME = re.compile(r"[-_a-z0-9]{1,32}")
 
 
@@ -74,8 +73,7 @@ def own_user(server, call):
 @route("GET", "/oauth2/applications/@me")
 def application(server, call):
     about = {"id": str(server.bot), "name": "amhate", "description": "", "icon": None, "verify_key": ""}
-    about |= {"bot_public": True, "bot_require_code_grant": False, "owner": server.users[server.bot]}
-    return about | {"flags": CONTENT_INTENT_FLAG if server.content_intent else 0}
+    return about | {"bot_public": True, "bot_require_code_grant": False, "owner": server.users[server.bot]}
 
 
 @route("GET", "/gateway/bot")
@@ -99,16 +97,6 @@ def set_commands(server, call, application_id):
     return list(server.commands.values())
 
 
-@route("GET", "/users/@me/guilds")
-def own_guilds(server, call):
-    guilds = sorted(server.joined(), key=lambda guild: guild.id)
-    return [
-        {"id": str(guild.id), "name": guild.name, "permissions": str(guild.permissions(server.bot))}
-        for guild in guilds
-        if guild.id > int(call.query.get("after", 0))
-    ][: int(call.query.get("limit", 200))]
-
-
 @route("DELETE", "/users/@me/guilds/{guild_id}")
 def leave(server, call, guild_id):
     server.kick_bot(_guild(server, guild_id))
@@ -125,11 +113,6 @@ def open_direct(server, call):
 @route("GET", "/guilds/{guild_id}")
 def get_guild(server, call, guild_id):
     return _guild(server, guild_id).payload()
-
-
-@route("GET", "/guilds/{guild_id}/channels")
-def guild_channels(server, call, guild_id):
-    return server.guild_payload(_guild(server, guild_id))["channels"]
 
 
 @route("GET", "/guilds/{guild_id}/members/{user_id}")
@@ -168,11 +151,6 @@ def unban(server, call, guild_id, user_id):
     if user_id not in guild.bans:
         raise Refusal(10026)
     guild.bans.remove(user_id)
-
-
-@route("GET", "/channels/{channel_id}")
-def get_channel(server, call, channel_id):
-    return _channel(server, channel_id).payload()
 
 
 @route("PATCH", "/channels/{channel_id}")
@@ -226,11 +204,6 @@ def delete_many(server, call, channel_id):
         raise Refusal(50034)
     for message in messages:
         _delete(server, channel, message)
-
-
-@route("GET", "/channels/{channel_id}/messages/{message_id}")
-def get_message(server, call, channel_id, message_id):
-    return _message(_channel(server, channel_id, Permission.READ_MESSAGE_HISTORY), message_id)
 
 
 @route("PATCH", "/channels/{channel_id}/messages/{message_id}")
