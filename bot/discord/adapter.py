@@ -13,7 +13,7 @@ from amhate.errors import AmhateError
 from bot.config import DiscordConfig
 from bot.core.events import Chat
 from bot.core.port import Adapter, Finding, Inbox, PermanentError, TransientError
-from bot.discord import commands, doctor, rest, rights
+from bot.discord import commands, doctor, rest
 from bot.discord.client import BAD_TOKEN, Client
 from bot.discord.listener import Listener
 from bot.discord.port import DiscordPort
@@ -55,7 +55,7 @@ class DiscordAdapter(DiscordPort):
         return len(self.client.up) == len(self.client.own_shards)
 
     async def listen(self, inbox: Inbox) -> None:
-        log.info("On Discord. Add the bot to a server: %s", rights.invite_link(self.client))
+        log.info("On Discord. Add the bot to a server: %s", self.invite_link)
         listener = Listener(
             self.client, self.interactions, inbox, await inbox.cursors(), await inbox.groups()
         )

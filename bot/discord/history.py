@@ -8,7 +8,7 @@ from datetime import timedelta
 
 import discord
 
-from bot.core.events import Cursor, Event
+from bot.core.events import Added, Chat, Cursor, Event
 from bot.core.port import PermanentError, TransientError
 from bot.discord import Json, rights
 from bot.discord.backlog import Backlog
@@ -33,6 +33,8 @@ class _Gap:
     after: int
     before: int | None = None
     """The first message since, that the gateway did deliver."""
+    latest: int = 0
+    """The last message that the gateway delivered meanwhile."""
     widened: bool = False
     """Whether more was missed since the last page was asked for."""
     failures: int = 0
@@ -75,7 +77,7 @@ class History:
         if self._backlog.full:
             self._open(guild, channel, message - 1)
         elif gap := self._gaps.get(channel):
-            gap.before = gap.before or message
+            gap.before, gap.latest = gap.before or message, message
             self._backlog.put(guild, event)
         else:
             self._backlog.put(guild, self._marked(event, channel, message))
@@ -112,6 +114,10 @@ class History:
             except Exception as error:
                 log.error("Catching up in channel %s failed: %s", channel, type(error).__name__)
             del self._gaps[channel]
+            if gap.latest and (guild := self._client.get_guild(gap.guild)):
+                # An event that changes nothing, to move the cursor past what was judged meanwhile.
+                present = Added(group=Chat(guild.id, guild.name), place=None)
+                self._backlog.put(guild.id, self._marked(present, channel, gap.latest))
 
     async def _close(self, channel: int, gap: _Gap) -> None:
         while guild := self._client.get_guild(gap.guild):

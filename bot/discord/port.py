@@ -35,6 +35,10 @@ class DiscordPort:
         self.client = client
         self.interactions = Interactions(client)
 
+    @property
+    def invite_link(self) -> str:
+        return rights.invite_link(self.client)
+
     def owns(self, group: int) -> bool:
         return self.client.owns(group)
 

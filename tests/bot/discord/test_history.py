@@ -21,6 +21,10 @@ async def test_after_a_restart_what_was_missed_is_judged_once(offline):
         await offline.settled()
         assert (offline.counted(), len(offline.cases())) == (254, 2)
     assert not offline.is_deleted(before_the_bot)
+    async with offline.running():
+        await offline.deleted(offline.say(HATE))
+        await offline.settled()
+        assert offline.counted() == 255
 
 
 async def test_the_history_spares_admins_and_trusted_roles_and_leaves_old_commands_unanswered(offline):
