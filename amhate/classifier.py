@@ -51,7 +51,8 @@ class Classifier:
         if tuple(manifest.labels) != LABELS:
             raise AmhateError(
                 f"The model in {path} has its own labels ({', '.join(manifest.labels)}), so only `amhate predict` "
-                f"can use it. To moderate with it, train it on some of {', '.join(LABELS)}."
+                f"can use it. To moderate with it, train it on some of {', '.join(LABELS)}, "
+                "with neutral or positive among them."
             )
         reader = Reader(Lexicon.load(path / folder.LEXICON), Ngrams.load(path / folder.LANGUAGES))
         ngrams = Ngrams.load(path / folder.NGRAMS) if folder.NGRAMS in manifest.files else None

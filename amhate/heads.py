@@ -1,5 +1,6 @@
 """The eight logits that both models give, and the six scores that follow from them."""
 
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -29,5 +30,7 @@ def scores(logits: Floats) -> Floats:
 def ngram_input(passages: Sequence[Passage]) -> tuple[list[View], list[int]]:
     """What the n-gram stage reads: the text and its script-neutral skeleton, salted by language."""
     texts = [passage.text for passage in passages]
-    views = [View(texts, range(1, 6)), View([skeleton(neutral(text)) for text in texts], range(3, 7))]
+    # Decomposing does for Korean syllables what `neutral` does for Fidel: it spells out their sounds.
+    sounds = [unicodedata.normalize("NFD", skeleton(neutral(text))) for text in texts]
+    views = [View(texts, range(1, 6)), View(sounds, range(3, 7))]
     return views, [LANGUAGES.index(passage.language) for passage in passages]

@@ -20,14 +20,21 @@ def fit_ngrams(
     bits: int,
     epochs: int = 3,
     rate: float = 0.25,
+    contrast: bool = False,
 ) -> Ngrams:
-    """Adagrad, stopped early in place of a penalty. Each row of targets sums, per head, to its weight."""
+    """Adagrad, stopped early in place of a penalty. Each row of targets sums, per head, to its weight.
+
+    With `contrast`, an n-gram also weighs by how unevenly the classes use it (naive Bayes' log ratio).
+    """
     buckets, starts = features(views, salts, bits)
+    bounds = np.append(starts, len(buckets))
     frequency = np.bincount(buckets, minlength=1 << bits)
     rarity = np.clip(np.log((len(salts) + 1) / (frequency + 1)) + 1, 1, 15) ** 2
+    if contrast:
+        counts = csr_array((np.ones(len(buckets)), buckets, bounds), (len(salts), 1 << bits)).T @ targets
+        rarity = np.clip(rarity * _contrast(counts, heads), 1, 255)
     rarity = rarity.round().astype(np.uint8)
     idf = np.sqrt(rarity, dtype=np.float32)
-    bounds = np.append(starts, len(buckets))
     norms = np.sqrt(np.add.reduceat(rarity[buckets], starts, dtype=np.float32))
     matrix = csr_array(
         (idf[buckets] / norms.repeat(np.diff(bounds)), buckets, bounds), (len(salts), 1 << bits)
@@ -36,6 +43,17 @@ def fit_ngrams(
     weights *= idf[:, None]
     scale = np.maximum(np.quantile(np.abs(weights), 0.99999, axis=0), 1e-6).astype(np.float32) / 127
     return Ngrams((weights / scale).round().clip(-127, 127).astype(np.int8), scale, rarity, bias)
+
+
+def _contrast(counts: np.ndarray, heads: Sequence[slice]) -> np.ndarray:
+    """For each bucket, the widest gap between the logs of its smoothed shares in two classes of one head."""
+    gaps = np.zeros(len(counts))
+    for head in heads:
+        totals = counts[:, head].sum(axis=0)
+        if totals.any():
+            own, totals = counts[:, head][:, totals > 0], totals[totals > 0]
+            gaps = np.maximum(gaps, np.ptp(np.log(own * totals.mean() / totals + 1), axis=1))
+    return gaps
 
 
 def _descend(
