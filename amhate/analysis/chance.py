@@ -54,7 +54,8 @@ class Sizes(NamedTuple):
         ratios = (first - counts) * (marked - counts) / ((counts + 1) * (second - marked + counts + 1))
         masses = np.full(marked + 1, -inf)
         masses[low : high + 1] = np.cumsum(np.append(lowest, np.log(ratios)))
-        return masses - _log_choose(first + second, marked)
+        masses -= _log_choose(first + second, marked)
+        return masses
 
 
 def _log_choose(n: int, k: int) -> float:

@@ -63,7 +63,7 @@ def keywords(
     ] = None,
     font: Annotated[
         Path | None,
-        typer.Option(exists=True, dir_okay=False, help="A font for scripts other than Ethiopic and Latin."),
+        typer.Option(exists=True, dir_okay=False, help="The cloud's font, if none is found for the script."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -86,9 +86,9 @@ def keywords(
 
 def _draw(found: dict[str, list["Keyword"]], path: Path, font: Path | None) -> None:
     from amhate.analysis.cloud import clouds
-    from amhate.analysis.fonts import BOLD, alphabet
+    from amhate.analysis.fonts import alphabet, font_for
 
-    font = font or BOLD
+    font = font or font_for([each.term for terms in found.values() for each in terms])
     try:
         letters = alphabet(font)
     except RuntimeError:

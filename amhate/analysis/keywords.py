@@ -19,7 +19,9 @@ _LONGEST_TERM = 25
 # TF-IDF only dampens the little words of a language, and they are common enough to lead anyway.
 _LITTLE_WORDS = """ነው ናቸው ነህ ነሽ ናት ነች ነኝ ነን ናችሁ ነበር እና ግን ወይም ወይ ላይ ውስጥ ጋር ወደ እንደ ስለ ይህ ይሄ ይህን ይሄን
     ይህንን ያ ያን ሁሉ ምን ማን ለምን እንዴት ነገር እኮ እንጂ ብቻ ደግሞ ደሞ አሁን አለ ያለ ያለው የለም አይደለም ማለት ብሎ ብለው ሲሆን
-    በጣም ጊዜ ሆኖ የሆነ ከሆነ እንኳን አይነት እንዲህ እዚህ በኋላ አንድ ምንም new nw nachew ena gin lay hulu yihe min
+    በጣም ጊዜ ሆኖ የሆነ ከሆነ እንኳን አይነት እንዲህ እዚህ በኋላ አንድ ምንም
+    የዚያ የዚህ ከዚያ ከዚህ በዚህ ያንን ሁሉም በሙሉ አለበት አለባቸው በላይ መቼ የለውም ሌላ ብዙ እስከ
+    new nw nachew ena gin lay hulu yihe min
     a an the is are was were be been am of to in on at for from by with as and or but if so not no it its this
     that these those my your his our their all do does did have has had will can what who just there url"""
 _SKIPPED = PRONOUNS | frozenset(normalise(_LITTLE_WORDS).split())

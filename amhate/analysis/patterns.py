@@ -9,7 +9,7 @@ import numpy as np
 
 from amhate.analysis.chance import Sizes
 from amhate.analysis.closure import close
-from amhate.analysis.corpus import Corpus, Ints, Mask, Pattern
+from amhate.analysis.corpus import Corpus, Ints, Mask, Pattern, Step
 from amhate.analysis.lexicon import STEM, Lexicon, spellings
 from amhate.analysis.significant import significant
 from amhate.text.phrases import GAP
@@ -23,7 +23,7 @@ MAX_WORDS = 500_000
 MAX_TEXT_WORDS = 1_000
 
 _USES_PER_SENDER = 3
-_MOST = 0.7
+_RARE = 0.01
 _OVERLAP = 0.25
 
 
@@ -85,6 +85,9 @@ def emerging(
         grew = len(uses) >= MIN_SENDERS and bool(sizes.grew(uses.total(), before, growth))
         return grew and sizes.log_p(count, before) < cutoff
 
+    def is_rare(feature: str) -> bool:
+        return int((corpus.holding((Step(feature),)) >= sizes.first).sum()) <= _RARE * sizes.second
+
     shown: list[Mask] = []
     for _, seed, cutoff in significant(corpus, sizes, growth, chance):
         holders = rest = corpus.holding(seed)
@@ -95,7 +98,7 @@ def emerging(
         if not (stands_out(rest, cutoff) and stands_out(holders, cutoff)):
             continue
         subset = corpus.subset(early.tolist())
-        pattern = close(seed, subset, _MOST)
+        pattern = close(seed, subset, is_rare)
         if not stands_out(corpus.holding(pattern)):
             pattern = close(seed, subset)
         uses, before = tally(corpus.holding(pattern))

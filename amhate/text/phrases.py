@@ -110,7 +110,9 @@ def _readings(items: list[str]) -> Iterator[list[_Step]]:
 def _accepted(item: str) -> frozenset[str]:
     """Fidel tells ጠላ from ተላ and Latin letters don't, so only the latter are matched by sound."""
     if is_fidel(item):
-        return frozenset((item, f"latin {sound(item)}"))
+        # A two-letter word has little but its vowel to go by: በግ is "beg", never "big".
+        spelt = neutral(item)
+        return frozenset((item, f"short {spelt}" if spelt[1:-1] == "e" else f"latin {sound(item)}"))
     if len(neutral(item)) < _SHORTEST_BY_SOUND:
         return frozenset((item, f"fidel {sound(item)}"))
     return frozenset((item, f"fidel {sound(item)}", f"latin {sound(item)}"))
@@ -120,7 +122,10 @@ def _accepted(item: str) -> frozenset[str]:
 def _offered(word: str) -> tuple[str, ...]:
     script = "fidel" if is_fidel(word) else "latin"
     found = stems(word)
-    return (*found, *{f"{script} {sound(stem)}" for stem in found}, *filter(None, [class_of(word)]))
+    sounds = {f"{script} {sound(stem)}" for stem in found}
+    if word.isascii():
+        sounds |= {f"short {spelt}" for spelt in map(neutral, found) if spelt[1:-1] == "e"}
+    return (*found, *sounds, *filter(None, [class_of(word)]))
 
 
 def _follow(keys: Sequence[tuple[str, ...]], start: int, steps: list[_Step]) -> tuple[int, ...] | None:

@@ -41,7 +41,7 @@ def digest(
         if not chosen:
             known = ", ".join(str(each.chat_id) for each in groups[:20])
             raise AmhateError(
-                f"No such group. Its ids are {known}." if known else "The bot is in no group yet."
+                f"No such group. The chat ids are {known}." if known else "The bot is in no group yet."
             )
         points = load_judge(settings.classifier).operating_points
         digests, refusals = [], []

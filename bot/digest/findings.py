@@ -1,12 +1,13 @@
 """The heavy part of a digest: its keywords, rising phrases and picture."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
+from amhate.analysis.chance import Sizes
 from amhate.analysis.everyday import everyday
 from amhate.analysis.keywords import keywords
 from amhate.analysis.lexicon import STEM
-from amhate.analysis.patterns import emerging
+from amhate.analysis.patterns import GROWTH, emerging
 from amhate.text.phrases import MAX_CHARACTERS, PhraseList
 from bot.digest.job import Findings, Job, Phrase
 from bot.digest.picture import draw
@@ -15,6 +16,8 @@ MAX_PHRASES = 3
 MAX_KEYWORDS = 30
 CHANCE = 0.02
 """At most this share of digests may name a phrase that rose only by chance."""
+
+_FEW_CASES = 30
 
 
 def examine(job: Job) -> Findings:
@@ -25,29 +28,27 @@ def examine(job: Job) -> Findings:
 
 def rising(job: Job) -> list[Phrase]:
     """Phrases that are far commoner in the period's cases than in earlier ones, and than in everyday text."""
-    texts = job.texts
-    found = _against(job, texts.before)
+    now, before = job.texts.now, job.texts.before
+    found = list(islice(_against(job, before), MAX_PHRASES))
     # When hate breaks out in a calm group, there are too few earlier cases for anything to stand out from.
-    if not found and 2 * len(texts.before) < len(texts.now) and job.figures.trend() == "up":
-        return _against(job, [*texts.before, *everyday()])
-    return found
+    if found or len(before) >= _FEW_CASES or job.figures.trend() != "up":
+        return found
+    recounted = (
+        each._replace(before=sum(map(bool, map(PhraseList([each.text]).find, before))))
+        for each in _against(job, [*before, *everyday()])
+    )
+    sizes = Sizes(len(now), len(before))
+    return list(
+        islice((each for each in recounted if sizes.grew(each.cases, each.before, GROWTH)), MAX_PHRASES)
+    )
 
 
-def _against(job: Job, background: Sequence[str]) -> list[Phrase]:
-    listed = PhraseList(job.listed)
+def _against(job: Job, background: Sequence[str]) -> Iterator[Phrase]:
+    texts, listed = job.texts, PhraseList(job.listed)
     # The watch list ignores punctuation and takes any inflection, so a phrase offered for it shows neither.
-    patterns = emerging(
-        job.texts.now,
-        background,
-        senders=job.texts.senders,
-        ordinary=everyday(),
-        punctuation=False,
-        chance=CHANCE,
-    )
-    phrases = (
-        Phrase(each.text.replace(STEM, ""), each.count, each.senders, each.background)
-        for each in patterns
-        if each.has_word and len(each.text) <= MAX_CHARACTERS
-    )
-    fresh = (each for each in phrases if each.text not in job.listed and not listed.find(each.text))
-    return list(islice(fresh, MAX_PHRASES))
+    for each in emerging(
+        texts.now, background, senders=texts.senders, ordinary=everyday(), punctuation=False, chance=CHANCE
+    ):
+        text = each.text.replace(STEM, "")
+        if each.has_word and len(text) <= MAX_CHARACTERS and text not in job.listed and not listed.find(text):
+            yield Phrase(text, each.count, each.senders, each.background)

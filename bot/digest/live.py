@@ -2,12 +2,14 @@
 
 from typing import TYPE_CHECKING
 
+from amhate.operating import OperatingPoints
 from bot.core import buttons, words
 from bot.core.outgoing import Attachment, Outgoing, compose
 from bot.digest.digest import Digest
 from bot.digest.gather import gather, job_for
 from bot.digest.period import Period
 from bot.digest.studio import Studio
+from bot.store.database import Store
 from bot.store.groups import Group
 
 if TYPE_CHECKING:
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
 
 
 async def message(core: "Core", group: Group, period: Period, studio: Studio) -> Outgoing:
-    digest = await _make(core, group, period, studio)
+    digest = await make(core.store, group, core.points, period, studio)
     t = digest.t
     watch = [
         await core.offer_watch(group, phrase.text, t("Watch «{phrase}»", phrase=phrase.text))
@@ -40,9 +42,8 @@ async def message(core: "Core", group: Group, period: Period, studio: Studio) ->
     return compose(*digest.lines(), buttons=buttons.rows([*watch, *apply], 1), attachment=picture)
 
 
-async def _make(core: "Core", group: Group, period: Period, studio: Studio) -> Digest:
-    store = core.store
-    digest = await store.read(gather, store.vault, group, core.points, period)
+async def make(store: Store, group: Group, points: OperatingPoints, period: Period, studio: Studio) -> Digest:
+    digest = await store.read(gather, store.vault, group, points, period)
     if digest.figures.quiet:
         return digest
     await studio.start()

@@ -114,7 +114,7 @@ def _actions(db: Connection, group_id: int, period: Period) -> Actions:
         case.appealed_at.is_not(None),
     )
     query = select(func.count(), *(func.count().filter(each) for each in conditions))
-    return Actions(*db.execute(query.where(_of(group_id, period))).one())
+    return Actions._make(db.execute(query.where(_of(group_id, period))).one())
 
 
 def _offenders(db: Connection, vault: Vault, group_id: int, period: Period) -> list[Offender]:

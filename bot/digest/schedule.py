@@ -80,7 +80,8 @@ class Schedule:
         checked, settled = self._settled.get(group.id, (None, None))
         if due and due != settled:
             joined = group.day(group.joined_at)
-            after = max(joined, await core.store.read(queries.last_sent, group.id, group.day(now)) or joined)
+            sent = await core.store.read(queries.last_sent, group.id, group.day(now))
+            after = max(joined, sent or joined)
             # A period that ended before the last check wasn't missed: the settings have changed since.
             missed_after = max(after, last_due(settings, checked).end) if checked else after
             if missed_after < due.start:

@@ -17,7 +17,7 @@ def main() -> None:
     from bot.digest.findings import examine
 
     jobs, answers = sys.stdin.buffer, sys.stdout.buffer
-    while jobs.peek(1):  # type: ignore[attr-defined]
+    while jobs.peek(1):  # type: ignore[union-attr]
         answer: Findings | str
         try:
             answer = examine(pickle.load(jobs))

@@ -4,14 +4,12 @@ import random
 from datetime import date, datetime, time, timedelta
 from itertools import count
 
-from amhate.operating import Levels, OperatingPoints
 from bot.core.settings import Settings
 from bot.store import cases, groups, tables
 from bot.store.cases import Case, Evidence
 from bot.store.sql import upsert
 
 MONDAY = date(2026, 11, 2)
-POINTS = OperatingPoints({"balanced": Levels(0.6, 0.85, 0.97), "strict": Levels(0.5, 0.7, 0.9)}, [])
 
 WORDS = "ከሀዲ ሌባ ባንዳ ጠላት ውሸታም ይውጡ ይጥፉ አረመኔ ዘራፊ ደጋፊዎች ከተማ ሀገር መንግስት ህዝብ ተላላኪ leba traitor".split()  # noqa: SIM905
 
@@ -22,7 +20,7 @@ def chatter(dice, words=WORDS):
 
 class History:
     def __init__(self, store, chat_id=-100, title="ሰፈራችን", platform="telegram", first=MONDAY, **settings):
-        self.store, self.ids, self.dice = store, count(1), random.Random(0)
+        self.store, self.ids, self.dice = store, count(10**6), random.Random(0)
         self.settings = Settings(**settings)
         with store.engine.begin() as db:
             self.group = groups.join(db, store.vault, platform, chat_id, title, self.settings, self.at(first))
@@ -41,7 +39,7 @@ class History:
             for _ in range(number):
                 message = next(self.ids)
                 case = {
-                    "sender_id": 1000 + message,
+                    "sender_id": message,
                     "category": "racist",
                     "score": 0.9,
                     "action": "flag",

@@ -4,7 +4,7 @@ import pytest
 
 from amhate.analysis.cloud import cloud
 from amhate.analysis.everyday import everyday
-from amhate.analysis.fonts import BOLD, REGULAR, alphabet
+from amhate.analysis.fonts import BOLD, REGULAR, alphabet, font_for
 from amhate.analysis.keywords import Keyword, keywords
 
 
@@ -27,6 +27,12 @@ def test_the_cloud_leaves_out_what_its_font_cannot_draw():
 @pytest.mark.parametrize("font", [REGULAR, BOLD])
 def test_the_font_has_both_scripts(font):
     assert alphabet(font) >= set("ሀፐቧ።፦፲azAZé09%/–")
+
+
+def test_another_script_gets_an_installed_font():
+    assert font_for(["ጫማ", "shoe", "обувь"]) == BOLD
+    assert alphabet(font_for(["обувь", "синий"])) >= set("обувь")
+    assert "Resort" not in font_for(["\U0010fffd", "신발"]).name
 
 
 def test_everyday_text_ships():

@@ -59,6 +59,10 @@ def test_stray_uses_of_a_word_do_not_hide_its_phrase():
     assert found(planted(*["ቀይ ቆብ"] * 12, "ቆብ", "ቆብ")) == ["ቀይ ቆብ"]
 
 
+def test_a_common_word_that_often_follows_does_not_narrow_the_phrase():
+    assert found(planted(*[f"ቀይ ቆብ {WORDS[0]}"] * 15, *["ቀይ ቆብ ያለ"] * 5)) == ["ቀይ ቆብ"]
+
+
 @pytest.mark.parametrize(("senders", "expected"), [(1, []), (2, []), (5, ["ቀይ ቆብ"])])
 def test_needs_several_senders(senders, expected):
     assert found(planted(*["ቀይ ቆብ"] * 30), senders=[at % senders for at in range(100)]) == expected
