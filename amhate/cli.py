@@ -16,6 +16,7 @@ from amhate.service.protocol import KEY_VARIABLE, read_key
 from amhate.terminal import command_line, json_line, one_line, run
 from amhate.training import commands as training
 from amhate.verdict import Verdict
+from amhate.workbench import commands as workbench
 
 if TYPE_CHECKING:
     from amhate.batching import Judge
@@ -35,7 +36,7 @@ _PATIENCE_SECONDS = 60
 @app.command()
 def check(
     texts: Annotated[
-        list[str] | None, typer.Argument(metavar="[TEXT]...", help="Each in quotation marks.")
+        list[str] | None, typer.Argument(metavar="TEXT", help="Each in quotation marks.")
     ] = None,
     file: Annotated[
         Path | None,
@@ -92,9 +93,16 @@ def serve(
         serve_on(listener, Classifier.load(model, device), key)
 
 
-app.command("eval")(training.evaluate)
-app.command()(analysis.patterns)
-app.command()(analysis.keywords)
+_STUDY, _BUILD = "Study texts", "Build models"
+app.command(rich_help_panel=_STUDY)(analysis.patterns)
+app.command(rich_help_panel=_STUDY)(analysis.keywords)
+app.command(rich_help_panel=_STUDY)(workbench.registers)
+app.command(rich_help_panel=_BUILD)(workbench.train)
+app.command("eval", rich_help_panel=_BUILD)(training.evaluate)
+app.command(rich_help_panel=_BUILD)(workbench.compare)
+app.command(rich_help_panel=_BUILD)(workbench.predict)
+app.command(rich_help_panel=_BUILD)(workbench.collect)
+app.add_typer(workbench.data, name="data", rich_help_panel=_BUILD)
 
 
 def main() -> None:

@@ -130,6 +130,21 @@ def test_check_loads_no_library_that_it_has_no_use_for():
     }
 
 
-@pytest.mark.parametrize("command", ["check", "serve", "eval", "patterns", "keywords"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "check",
+        "serve",
+        "eval",
+        "patterns",
+        "keywords",
+        "registers",
+        "train",
+        "compare",
+        "predict",
+        "collect",
+        "data fetch",
+    ],
+)
 def test_every_command_has_help(command):
     assert CliRunner().invoke(app, [*command.split(), "--help"]).exit_code == 0
