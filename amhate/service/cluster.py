@@ -48,6 +48,8 @@ def build(options: Options) -> serve.Application:
         ray_actor_options={"num_cpus": options.cpus, "num_gpus": options.gpus},
         max_ongoing_requests=_REQUESTS_PER_REPLICA,
         max_queued_requests=_REQUESTS_PER_REPLICA,
+        # A replica that has died is replaced this soon.
+        health_check_period_s=2,
         logging_config={"enable_access_log": False},
     )(serve.ingress(replica)())
     return deployment.bind()

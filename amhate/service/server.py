@@ -20,9 +20,12 @@ def bind(host: str, port: int, key: str | None) -> socket.socket:
         family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
         if not (key or ip_address(address[0]).is_loopback):
             raise AmhateError(f"Other machines could reach {host}: set a key in {KEY_VARIABLE} first.")
-        return socket.create_server(address, family=family)
+        listener = socket.create_server(address, family=family)
     except (OSError, UnicodeError) as error:
         raise AmhateError(f"Can't listen on {host}, port {port}: {error}.") from None
+    # asyncio doesn't set this on a socket made so, and each answer would wait 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def create_server(judge: Judge, key: str | None) -> uvicorn.Server:

@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import subprocess
@@ -46,8 +47,9 @@ def cluster():
 
             def replicas():
                 print(file=ray.stdin, flush=True)
-                line = next(line for line in ray.stdout if line.startswith("replicas"))
-                return set(map(int, line.split()[1:]))
+                state = json.loads(next(line for line in ray.stdout if line.startswith('{"replicas"')))
+                assert {address.removeprefix("::ffff:") for address in state["addresses"]} == {"127.0.0.1"}
+                return set(state["replicas"])
 
             yield f"http://127.0.0.1:{port}", replicas
 
