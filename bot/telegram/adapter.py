@@ -18,7 +18,7 @@ from bot.core.i18n import LANGUAGES, translator
 from bot.core.menu import COMMANDS
 from bot.core.port import Adapter, Finding, Inbox, TransientError
 from bot.telegram.client import Client, TokenError, sort
-from bot.telegram.doctor import examine, invite_link
+from bot.telegram.doctor import examine
 from bot.telegram.polling import Poller
 from bot.telegram.port import TelegramPort
 from bot.telegram.updates import Reader
@@ -59,7 +59,7 @@ class TelegramAdapter(TelegramPort):
         return self._source.connected
 
     async def listen(self, inbox: Inbox) -> None:
-        log.info("On Telegram as %s. Add it to a group: %s", self.client.name, invite_link(self.client))
+        log.info("On Telegram as %s. Add it to a group: %s", self.client.name, self.invite_link)
         # Beside receiving, so that moderation never waits for the menus.
         menus = asyncio.create_task(self._set_menus())
         try:

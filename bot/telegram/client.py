@@ -30,7 +30,10 @@ REFUSALS: tuple[tuple[str, Refusal], ...] = (
     ("channel_private", "unreachable"),
     ("rights to send", "unreachable"),
     ("need administrator rights", "unreachable"),
-    ("not found", "gone"),
+    ("message to delete not found", "gone"),
+    ("message to edit not found", "gone"),
+    ("user not found", "gone"),
+    ("member not found", "gone"),
     ("participant_id_invalid", "gone"),
     ("user_not_participant", "gone"),
     ("query is too old", "gone"),
@@ -47,6 +50,10 @@ class TokenError(AmhateError):
         )
 
 
+class RevokedError(TransientError):
+    """The token has stopped working."""
+
+
 class Client(Bot):
     __slots__ = ()
 
@@ -58,6 +65,11 @@ class Client(Bot):
         super().__init__(
             token, f"{api_url}/bot", request=Transport(api_url), get_updates_request=Transport(api_url)
         )
+
+    @property
+    def invite_link(self) -> str:
+        """Adds the bot to a group with just the rights that it needs."""
+        return f"{self.link}?startgroup&admin=delete_messages+restrict_members"
 
     async def raw_updates(self, offset: int | None) -> list[Json]:
         """Like `get_updates`, but as JSON: building the library's objects costs more than judging does."""
@@ -85,8 +97,11 @@ def sort(error: TelegramError, chat: int = 0) -> PlatformError:
             return MovedError(chat, error.new_chat_id)
         case RetryAfter():
             return TransientError(error.message, cast("timedelta", error.retry_after).total_seconds())
+        case InvalidToken() if "not found" in error.message.lower():
+            return PermanentError("the server has no such method")
         case InvalidToken():
-            return PermanentError("Telegram rejected the token, or has no such method")
+            # Receiving ends on this too. What is in the outbox should wait for the new token, not fail.
+            return RevokedError("Telegram rejected the token")
         case Forbidden():
             return PermanentError(error.message, "unreachable")
         case BadRequest():

@@ -13,16 +13,11 @@ from bot.telegram.client import Client, calling
 NEEDED_RIGHTS = {"can_delete_messages": "Delete messages", "can_restrict_members": "Ban users"}
 
 
-def invite_link(client: Client) -> str:
-    """Adds the bot to a group with just the rights that it needs."""
-    return f"{client.link}?startgroup&admin=delete_messages+restrict_members"
-
-
 async def examine(client: Client, webhook_url: str | None, groups: Sequence[Chat]) -> list[Finding]:
     if client.bot.can_join_groups is False:
         account = False, f"{client.name} can't be added to groups. Send /setjoingroups to @BotFather."
     else:
-        account = True, f"Logged in as {client.name}. Add it to a group: {invite_link(client)}"
+        account = True, f"Logged in as {client.name}. Add it to a group: {client.invite_link}"
     findings = [
         Finding("Telegram bot", *account),
         Finding("Telegram updates", *await _delivery(client, webhook_url)),
@@ -61,7 +56,7 @@ async def _standing(client: Client, group: int) -> tuple[bool, str]:
     except TransientError as error:
         return False, f"Can't ask Telegram ({error}). Try again."
     except PlatformError as error:
-        return False, f"The bot is not in it ({error}). Add it again: {invite_link(client)}"
+        return False, f"The bot is not in it ({error}). Add it again: {client.invite_link}"
     if kind == ChatType.CHANNEL:
         return True, "A channel: its posts are flagged, never removed."
     admin = isinstance(member, ChatMemberAdministrator)

@@ -33,6 +33,10 @@ class TelegramPort:
     def __init__(self, client: Client) -> None:
         self.client = client
 
+    @property
+    def invite_link(self) -> str:
+        return self.client.invite_link
+
     def owns(self, group: int) -> bool:
         return True
 
@@ -45,15 +49,18 @@ class TelegramPort:
     async def rights(self, group: int, user: int) -> Right:
         try:
             return _rights(await self._member(group, user))
-        except PermanentError:
-            return Right.NONE
+        except PermanentError as error:
+            if error.reason in ("gone", "unreachable"):
+                return Right.NONE
+        # Telegram promises to describe a member only to a bot that is an admin. Any bot may list the admins.
+        admin = (await self._admins(group)).get(user)
+        return _rights(admin) if admin else Right.NONE
 
     async def own_rights(self, group: int) -> Right:
         return _rights(await self._member(group, self.client.id)) & (Right.DELETE | Right.MUTE | Right.BAN)
 
     async def admins(self, group: int) -> Collection[int]:
-        with calling(group):
-            return {admin.user.id for admin in await self.client.get_chat_administrators(group)}
+        return (await self._admins(group)).keys()
 
     async def log_problem(self, group: int, chat: int, user: int) -> LogProblem | None:
         if chat > 0:
@@ -154,6 +161,10 @@ class TelegramPort:
         with suppress(PermanentError), calling():
             alert = len(text) > LONGEST_FADING_TOAST
             await self.client.answer_callback_query(str(press.handle), text or None, show_alert=alert)
+
+    async def _admins(self, group: int) -> dict[int, ChatMember]:
+        with calling(group):
+            return {admin.user.id: admin for admin in await self.client.get_chat_administrators(group)}
 
     async def _member(self, chat: int, user: int) -> ChatMember:
         with calling(chat):

@@ -1,7 +1,7 @@
 """Every text that a Telegram message carries."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import unquote
 
@@ -29,16 +29,16 @@ def written(message: Json) -> list[str]:
     """What the sender put in the message, forwards included."""
     texts = [text] if (text := message.get("text") or message.get("caption")) else []
     if not ATTACHMENTS.isdisjoint(message):
-        texts += _attached(message)
+        texts += _attached(message, without=_added_by_others(message))
     return texts
 
 
 def quoted(message: Json) -> list[str]:
-    """What the message shows of other people's words: a quote from another chat, and its links' words.
+    """Other people's words in the message: a quote from another chat, links' words, additions to a list.
 
     A quote from this chat is left out: it was judged when it was posted.
     """
-    texts = []
+    texts = [*_prose(_added_by_others(message))] if "poll" in message or "checklist" in message else []
     if external := message.get("external_reply"):
         texts += [*_prose(message.get("quote")), *_attached(external)]
     if not LINKS.isdisjoint(message):
@@ -49,9 +49,17 @@ def quoted(message: Json) -> list[str]:
     return texts
 
 
-def _attached(message: Json) -> list[str]:
+def _attached(message: Json, without: Sequence[Json] = ()) -> list[str]:
     parts = [part for key, part in message.items() if key in ATTACHMENTS]
-    return [text for text in _prose(parts) if text.strip()]
+    left_out = set(_prose(list(without)))
+    return [text for text in _prose(parts) if text.strip() and text not in left_out]
+
+
+def _added_by_others(message: Json) -> list[Json]:
+    """Poll options and tasks that may not be the sender's. Each was judged as its adder's when it came."""
+    checklist, options = message.get("checklist", {}), message.get("poll", {}).get("options", ())
+    tasks = checklist["tasks"] if checklist.get("others_can_add_tasks") and "edit_date" in message else []
+    return [*tasks, *(option for option in options if "addition_date" in option)]
 
 
 def _prose(node: Any) -> Iterator[str]:

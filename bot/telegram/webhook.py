@@ -11,7 +11,7 @@ from aiohttp import web
 from amhate.errors import AmhateError
 from bot.config import TelegramConfig
 from bot.core.port import Inbox, PermanentError, TransientError
-from bot.telegram.client import UPDATE_KINDS, Client, calling, pause_after
+from bot.telegram.client import UPDATE_KINDS, Client, RevokedError, TokenError, calling, pause_after
 from bot.telegram.updates import Reader
 
 log = logging.getLogger(__name__)
@@ -81,6 +81,8 @@ class Webhook:
                 registered = self.connected = True
                 failures = itertools.count()
                 await asyncio.sleep(CHECK_SECONDS)
+            except RevokedError:
+                raise TokenError from None
             except PermanentError as error:
                 raise AmhateError(f"Can't set Telegram's webhook: {error}.") from None
             except TransientError as error:

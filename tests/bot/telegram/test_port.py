@@ -53,8 +53,21 @@ async def test_permanent_failures_name_their_reason(adapter, server, group, owne
     assert await refusal(adapter.send(Place(group.id), HELLO)) == "unreachable"
     server.set_member(group, BOT, "kicked")
     assert await refusal(adapter.delete(group.id, group.id, [new.id])) == "unreachable"
+
+
+async def test_a_revoked_token_fails_no_job_for_good_and_demotes_nobody(adapter, server, group, owner):
     server.token = "another"
-    assert await refusal(adapter.delete(group.id, group.id, [new.id])) == "refused"
+    for call in (adapter.delete(group.id, group.id, [1]), adapter.rights(group.id, owner["id"])):
+        with pytest.raises(TransientError):
+            await call
+
+
+async def test_rights_are_known_to_a_bot_that_may_not_ask_about_members(
+    adapter, server, group, owner, member
+):
+    server.fail("getChatMember", ApiError(400, "Bad Request: CHAT_ADMIN_REQUIRED"), times=2)
+    assert Right.BAN in await adapter.rights(group.id, owner["id"])
+    assert await adapter.rights(group.id, member["id"]) == Right.NONE
 
 
 async def test_a_call_to_an_upgraded_group_gives_its_new_id(adapter, server, owner):

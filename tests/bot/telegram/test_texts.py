@@ -86,6 +86,16 @@ def test_what_the_sender_only_shows(message, texts):
     assert (written(message), quoted(message)) == ([], texts)
 
 
+def test_what_others_may_have_added_is_not_the_senders():
+    added = {"persistent_id": "c", "text": "added", "voter_count": 0, "addition_date": 2}
+    poll = {"poll": {"question": "question", "options": [POLL["options"][0], added]}}
+    assert (written(poll), quoted(poll)) == (["question", "first"], ["added"])
+    checklist = {"checklist": {"title": "title", "tasks": [TASK], "others_can_add_tasks": True}}
+    assert (written(checklist), quoted(checklist)) == (["title", "task"], [])
+    checklist["edit_date"] = 2
+    assert (written(checklist), quoted(checklist)) == (["title"], ["task"])
+
+
 @pytest.mark.skipif(not spec.SPEC.exists(), reason="needs ../shared/specs/telegram/api.json")
 def test_these_samples_are_real_messages():
     for message, _ in WRITTEN + QUOTED:

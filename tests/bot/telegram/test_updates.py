@@ -60,7 +60,7 @@ def test_commands_as_people_type_them(server, group, member, read, typed, comman
 def test_an_edited_or_forwarded_command_is_only_a_message(server, group, member, read):
     origin = {"type": "hidden_user", "date": 1, "sender_user_name": "Someone"}
     post = server.say(group, member, "/check a", forward_origin=origin)
-    server.edit(group, post, text="/check b")
+    server.edit(group, post, text="/help b")
     assert [(type(event), event.edited) for event in read()] == [(Message, False), (Message, True)]
 
 

@@ -50,6 +50,8 @@ class TelegramServer(Methods):
         self.webhook = None
         self.polling = False
         """Whether a long poll is waiting."""
+        self.batch = 100
+        """The most updates in one answer."""
         self._faults = defaultdict(deque)
         self._poll = None
         self._courier = None
@@ -108,7 +110,7 @@ class TelegramServer(Methods):
             self.polling = self.polling and self._poll is not this and self._poll is not None
         if self._poll is not this:
             raise ApiError(409, OTHER_POLLER)
-        return list(itertools.islice(self.updates, min(params.get("limit", 100), 100)))
+        return list(itertools.islice(self.updates, min(params.get("limit", 100), self.batch)))
 
     def on_set_webhook(self, params):
         if not re.fullmatch(r"[A-Za-z0-9_-]{1,256}", params.get("secret_token", "none")):
