@@ -3,7 +3,7 @@
 import math
 import re
 
-from tests.scenarios.driver import Person, Shown
+from tests.scenarios.driver import OnServer, Person, Shown
 from tests.servers.discord import DiscordServer, Permission, Refusal
 from tests.servers.discord.guilds import BOT
 from tests.servers.discord.interactions import USER_OPTION
@@ -33,18 +33,9 @@ def shown(posted):
     )
 
 
-class DiscordDriver:
+class DiscordDriver(OnServer):
     def __init__(self, checked=True, shards=1):
         self.server = DiscordServer(checked=checked, shards=shards)
-        self.deleted_at = self.server.deleted_at
-
-    async def __aenter__(self):
-        await self.server.__aenter__()
-        self.environment = self.server.environment
-        return self
-
-    async def __aexit__(self, *failure):
-        await self.server.__aexit__(*failure)
 
     def person(self, name):
         return Person(self.server.user(name), name)
@@ -99,9 +90,6 @@ class DiscordDriver:
             return reads and int(posted.message["id"]) in channel.messages
 
         return [shown(posted) for posted in self.server.posted if visible(posted)]
-
-    def is_deleted(self, group, message):
-        return (group, message) in self.deleted_at
 
     def is_muted(self, group, person):
         return self.server.guilds[group].is_timed_out(person.id)

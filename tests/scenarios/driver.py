@@ -75,3 +75,18 @@ class Driver(Protocol):
 
     async def delivered(self) -> None:
         """Waits until the bot has taken in everything done so far."""
+
+
+class OnServer:
+    """What drivers share: the life of `self.server`, and the deletions that it has timed."""
+
+    async def __aenter__(self):
+        await self.server.__aenter__()
+        self.environment, self.deleted_at = self.server.environment, self.server.deleted_at
+        return self
+
+    async def __aexit__(self, *failure):
+        await self.server.__aexit__(*failure)
+
+    def is_deleted(self, group, message):
+        return (group, message) in self.deleted_at

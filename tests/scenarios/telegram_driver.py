@@ -1,6 +1,6 @@
 """People on the loopback Bot API server."""
 
-from tests.scenarios.driver import Person, Shown
+from tests.scenarios.driver import OnServer, Person, Shown
 from tests.servers.telegram import TelegramServer
 from tests.servers.telegram.chats import forbidden
 from tests.servers.telegram.world import BOT
@@ -9,18 +9,9 @@ from tests.support.waiting import until
 START_LINK = f"https://t.me/{BOT['username']}?start="
 
 
-class TelegramDriver:
+class TelegramDriver(OnServer):
     def __init__(self, checked=True):
         self.server = TelegramServer(checked=checked)
-        self.deleted_at = self.server.deleted_at
-
-    async def __aenter__(self):
-        await self.server.__aenter__()
-        self.environment = self.server.environment
-        return self
-
-    async def __aexit__(self, *failure):
-        await self.server.__aexit__(*failure)
 
     def person(self, name):
         return Person(self.server.user(name)["id"], name)
@@ -72,9 +63,6 @@ class TelegramDriver:
             if press.user["id"] == person.id and press.answer and press.answer.get("text"):
                 seen[press.order] = Shown(press.answer["text"])
         return [seen[order] for order in sorted(seen)]
-
-    def is_deleted(self, group, message):
-        return (group, message) in self.deleted_at
 
     def is_muted(self, group, person):
         return self.server.chats[group].status(person.id) == "restricted"
