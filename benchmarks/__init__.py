@@ -1,0 +1,1 @@
+"""Measurements. Run each as a module, such as `python -m benchmarks.bot`."""
