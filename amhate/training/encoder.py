@@ -2,14 +2,14 @@
 
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from transformers import AutoModel, get_linear_schedule_with_warmup
+from transformers import AutoConfig, AutoModel, get_linear_schedule_with_warmup
 
 from amhate.backends.batches import by_length, padded
 from amhate.backends.network import Network
@@ -18,8 +18,8 @@ from amhate.ngrams import Floats
 
 log = logging.getLogger(__name__)
 
-_BATCH_TOKENS = 1_100
-_HEAD_WEIGHTS = torch.tensor([1.0] * 3 + [0.6] * 3 + [0.3] * 2)
+BATCH_TOKENS = 1_100
+_HEAD_WEIGHTS = (1.0,) * 3 + (0.6,) * 3 + (0.3,) * 2
 _CHECKPOINT_SECONDS = 180
 
 
@@ -30,43 +30,82 @@ class Lesson(NamedTuple):
     targets: Floats
 
 
-def pretrained(base: str, layers: int, rows: Sequence[int]) -> Network:
-    """The first layers of a base model, with only the given rows of its vocabulary."""
-    torch.manual_seed(0)
+class Step(NamedTuple):
+    """The step about to be taken, and the epoch that it belongs to. Both count from 0."""
+
+    number: int
+    total: int
+    epoch: int
+    opens_epoch: bool
+
+
+def pretrained(
+    base: str, layers: int | None, rows: Sequence[int] | None, outputs: int = OUTPUTS, seed: int = 0
+) -> Network:
+    """The first layers of a base model, with only the given rows of its vocabulary. `None` keeps them all."""
+    torch.manual_seed(seed)
+    config = AutoConfig.from_pretrained(base)
+    config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
+    if getattr(config, "layer_types", None):
+        config.layer_types = config.layer_types[: config.num_hidden_layers]
     # Dropout inside attention rules out the fused kernel, which costs more time than it gains accuracy.
-    body = AutoModel.from_pretrained(
-        base, num_hidden_layers=layers, add_pooling_layer=False, attention_probs_dropout_prob=0.0
-    )
-    embeddings = body.get_input_embeddings().weight[list(rows)].detach()
-    body.set_input_embeddings(torch.nn.Embedding.from_pretrained(embeddings, freeze=False))
-    body.config.vocab_size = len(rows)
-    return Network(body, OUTPUTS)
+    config.attention_probs_dropout_prob = 0.0
+    body = AutoModel.from_pretrained(base, config=config, dtype=torch.float32)
+    body.pooler = None
+    if rows is not None:
+        embeddings = body.get_input_embeddings().weight[list(rows)].detach()
+        body.set_input_embeddings(torch.nn.Embedding.from_pretrained(embeddings, freeze=False))
+        body.config.vocab_size = len(rows)
+    return Network(body, outputs)
 
 
 def fit_encoder(
     network: Network, lesson: Callable[[int], Lesson], epochs: int, rate: float, checkpoint: Path
 ) -> None:
     """Trains on `lesson(epoch)` for each epoch. `lesson` must give the same rows when asked again."""
+    for _ in training(network, [lesson(epoch) for epoch in range(epochs)], rate, checkpoint):
+        pass
+
+
+def training(
+    network: Network,
+    lessons: Sequence[Lesson],
+    rate: float,
+    checkpoint: Path,
+    *,
+    heads: Sequence[slice] = HEADS,
+    weights: Sequence[float] = _HEAD_WEIGHTS,
+    batch_tokens: int = BATCH_TOKENS,
+    seed: int = 0,
+    keep: Mapping[str, Any] = {},
+) -> Generator[Step, None, None]:
+    """Pauses before each step, where the caller may test the network or stop.
+
+    `keep` names more things with a `state_dict` for the checkpoint to hold.
+    """
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network.to(device).train()
-    lessons = [lesson(epoch) for epoch in range(epochs)]
     steps = [
-        (each, batch) for seed, each in enumerate(lessons) for batch in _shuffled(each.tokens, Random(seed))
+        (epoch, at, batch)
+        for epoch, each in enumerate(lessons)
+        for at, batch in enumerate(_shuffled(each.tokens, batch_tokens, Random(1_000 * seed + epoch)))
     ]
     optimiser = torch.optim.AdamW(_groups(network, rate), weight_decay=0.01, fused=True)
     schedule = get_linear_schedule_with_warmup(optimiser, len(steps) // 20, len(steps))
-    parts = {"network": network, "optimiser": optimiser, "schedule": schedule}
+    parts = {"network": network, "optimiser": optimiser, "schedule": schedule, **keep}
     if checkpoint.exists():
         for name, state in torch.load(checkpoint, device).items():
             parts[name].load_state_dict(state)
 
     saved, losses = time.monotonic(), []
-    for (tokens, targets), batch in steps[schedule.last_epoch :]:
+    for epoch, at, batch in steps[schedule.last_epoch :]:
+        yield Step(schedule.last_epoch, len(steps), epoch, opens_epoch=at == 0)
+        tokens, targets = lessons[epoch]
         ids, mask = (torch.from_numpy(array).to(device) for array in padded([tokens[row] for row in batch]))
         with torch.autocast(device.type, torch.bfloat16):
             logits = network(ids, mask)
-        likelihood = torch.cat([logits[:, head].float().log_softmax(1) for head in HEADS], 1)
-        wanted = (torch.from_numpy(targets[batch]) * _HEAD_WEIGHTS).to(device)
+        likelihood = torch.cat([logits[:, head].float().log_softmax(1) for head in heads], 1)
+        wanted = (torch.from_numpy(targets[batch]) * torch.tensor(weights)).to(device)
         # Summed, so that a row counts the same in a batch of many short rows as among few long ones.
         loss = -(likelihood * wanted).sum() / 32
         loss.backward()
@@ -97,10 +136,8 @@ def _groups(network: Network, rate: float) -> list[dict[str, object]]:
     return [{"params": slow, "lr": rate}, {"params": fast, "lr": 6 * rate}]
 
 
-def _shuffled(tokens: list[list[int]], random: Random) -> list[list[int]]:
+def _shuffled(tokens: list[list[int]], budget: int, random: Random) -> list[list[int]]:
     """Batches of like length, in random order."""
     order = random.sample(range(len(tokens)), len(tokens))
-    batches = [
-        [order[at] for at in batch] for batch in by_length([tokens[row] for row in order], _BATCH_TOKENS)
-    ]
+    batches = [[order[at] for at in batch] for batch in by_length([tokens[row] for row in order], budget)]
     return random.sample(batches, len(batches))

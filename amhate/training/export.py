@@ -22,22 +22,12 @@ _CONTRIB = {"MatMulIntegerToFloat", "MultiHeadAttention", "BiasGelu"}
 def export_encoder(network: Network, samples: Tokens, path: Path) -> None:
     """`samples` are typical inputs, from which each layer's outsized channels are found."""
     config = network.body.config
-    graph = _Graph(network, _peaks(network, samples))
+    graph = _BertGraph(network, _peaks(network, samples))
     states = graph.embeddings(first_position=getattr(network.body.embeddings, "padding_idx", -1) + 1)
     padding = graph.op("Cast", "mask", to=TensorProto.INT32)
     for layer in range(config.num_hidden_layers):
         states = graph.layer(f"body.encoder.layer.{layer}", states, padding, config.num_attention_heads)
-    output = helper.make_tensor_value_info(graph.head(states), TensorProto.FLOAT, ["rows", "outputs"])
-    inputs = [
-        helper.make_tensor_value_info(name, TensorProto.INT64, ["rows", "tokens"]) for name in ("ids", "mask")
-    ]
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "encoder", inputs, [output], list(graph.tensors.values())),
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
-        ir_version=9,
-    )
-    helper.set_model_props(model, {"config": config.to_json_string()})
-    onnx.save(model, path)
+    graph.save(states, path, config=config.to_json_string())
 
 
 def _peaks(network: Network, samples: Tokens) -> dict[str, Floats]:
@@ -56,13 +46,13 @@ def _peaks(network: Network, samples: Tokens) -> dict[str, Floats]:
     return peaks
 
 
-class _Graph:
-    def __init__(self, network: Network, peaks: dict[str, Floats]) -> None:
+class Graph:
+    """What every exported network has: named tensors, eight-bit embeddings, and the head over its tokens' mean."""
+
+    def __init__(self, network: Network) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.tensors: dict[str, TensorProto] = {}
         self._weights = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
-        self._peaks = peaks
-        self._epsilon = network.body.config.layer_norm_eps
 
     def op(self, kind: str, *inputs: str, **attributes: Any) -> str:
         output = f"{kind}{len(self.nodes)}"
@@ -82,14 +72,50 @@ class _Graph:
         stored = self.tensor(name, (value / scale).round().astype(np.int8))
         return stored, self.tensor(f"{name}.scale", scale if axis else scale[0])
 
+    def _head(self, states: str) -> str:
+        mask, second = (
+            self.op("Cast", "mask", to=TensorProto.FLOAT),
+            self.tensor("second axis", np.array([1])),
+        )
+        shares = self.op("Unsqueeze", self.op("Div", mask, self.op("ReduceSum", mask, second)), second)
+        mean = self.op("Squeeze", self.op("MatMul", shares, states), second)
+        return self.op("Gemm", mean, self.tensor("head.weight"), self.tensor("head.bias"), transB=1)
+
+    def lookup(self, part: str, ids: str) -> str:
+        table, scale = self.quantised(f"{part}.weight", self._weights[f"{part}.weight"], axis=1)
+        rows = self.op("Cast", self.op("Gather", table, ids), to=TensorProto.FLOAT)
+        return self.op("Mul", rows, self.op("Gather", scale, ids))
+
+    def save(self, states: str, path: Path, **notes: str) -> None:
+        """Ends the graph with the head over `states`, and writes it."""
+        output = helper.make_tensor_value_info(self._head(states), TensorProto.FLOAT, ["rows", "outputs"])
+        inputs = [
+            helper.make_tensor_value_info(name, TensorProto.INT64, ["rows", "tokens"])
+            for name in ("ids", "mask")
+        ]
+        model = helper.make_model(
+            helper.make_graph(self.nodes, "encoder", inputs, [output], list(self.tensors.values())),
+            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
+            ir_version=9,
+        )
+        helper.set_model_props(model, notes)
+        onnx.save(model, path)
+
+
+class _BertGraph(Graph):
+    def __init__(self, network: Network, peaks: dict[str, Floats]) -> None:
+        super().__init__(network)
+        self._peaks = peaks
+        self._epsilon = network.body.config.layer_norm_eps
+
     def embeddings(self, first_position: int) -> str:
         part = "body.embeddings"
         tokens = self.op("Squeeze", self.op("Shape", "ids", start=1))
         first = self.tensor("first position", np.int64(first_position))
         positions = self.op("Range", first, self.op("Add", tokens, first), self.tensor("step", np.int64(1)))
         words, places = (
-            self._lookup(f"{part}.word_embeddings", "ids"),
-            self._lookup(f"{part}.position_embeddings", positions),
+            self.lookup(f"{part}.word_embeddings", "ids"),
+            self.lookup(f"{part}.position_embeddings", positions),
         )
         segment = self.op(
             "Gather", self.tensor(f"{part}.token_type_embeddings.weight"), self.tensor("zero", np.int64(0))
@@ -106,20 +132,6 @@ class _Graph:
         wide = f"{part}.intermediate.dense"
         hidden = self.op("BiasGelu", *self._products(states, wide), self.tensor(f"{wide}.bias"))
         return self._residual(f"{part}.output", hidden, states)
-
-    def head(self, states: str) -> str:
-        mask, second = (
-            self.op("Cast", "mask", to=TensorProto.FLOAT),
-            self.tensor("second axis", np.array([1])),
-        )
-        shares = self.op("Unsqueeze", self.op("Div", mask, self.op("ReduceSum", mask, second)), second)
-        mean = self.op("Squeeze", self.op("MatMul", shares, states), second)
-        return self.op("Gemm", mean, self.tensor("head.weight"), self.tensor("head.bias"), transB=1)
-
-    def _lookup(self, part: str, ids: str) -> str:
-        table, scale = self.quantised(f"{part}.weight", self._weights[f"{part}.weight"], axis=1)
-        rows = self.op("Cast", self.op("Gather", table, ids), to=TensorProto.FLOAT)
-        return self.op("Mul", rows, self.op("Gather", scale, ids))
 
     def _norm(self, part: str, states: str) -> str:
         terms = self.tensor(f"{part}.LayerNorm.weight"), self.tensor(f"{part}.LayerNorm.bias")

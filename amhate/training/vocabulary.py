@@ -3,7 +3,8 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from string import ascii_lowercase
 
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import AutoTokenizer
@@ -32,15 +33,17 @@ def latin_words(pieces: Pieces) -> dict[str, float]:
     }
 
 
-def cut_vocabulary(pieces: Pieces, texts: Sequence[str], size: int) -> tuple[Tokenizer, list[int]]:
-    """A tokenizer of every Fidel piece and the commonest others, and each piece's row in the base model."""
+def cut_vocabulary(
+    pieces: Pieces, texts: Sequence[str], size: int, alphabet: Set[str] = frozenset(ascii_lowercase)
+) -> tuple[Tokenizer, list[int]]:
+    """A tokenizer of every Fidel piece and the commonest in `alphabet`, and each one's row in the base model."""
     rows: dict[str, int] = {}
     for row, (piece, _) in enumerate(pieces[_SPECIAL:], _SPECIAL):
         letters = piece.removeprefix(_WORD_START)
         # Pieces come commonest first, so a merged homophone keeps its usual spelling's embedding.
         if is_fidel(letters) and letters.isalpha():
             rows.setdefault(piece.replace(letters, normalise(letters)), row)
-        elif not letters or (letters.isascii() and letters.isalpha() and letters.islower()):
+        elif alphabet >= set(letters):
             rows[piece] = row
     encoded = _tokenizer(pieces, rows).encode_batch(list(texts), add_special_tokens=False)
     used = Counter(token for encoding in encoded for token in encoding.tokens)

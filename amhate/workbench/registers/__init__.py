@@ -1,0 +1,1 @@
+"""How casual, neutral or formal an Amharic text is, learnt from a small seed by self-training."""
