@@ -2,7 +2,10 @@
 
 import asyncio
 import logging
+import os
 import signal
+import threading
+import time
 from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack, suppress
 from importlib import import_module
@@ -20,6 +23,7 @@ from bot.store.database import Store
 log = logging.getLogger(__name__)
 
 DRAIN_SECONDS = 6
+EXIT_SECONDS = 9
 _MAX_PAUSE = 60
 
 
@@ -59,11 +63,21 @@ def run(config: Config) -> None:
     """Runs until SIGTERM or Ctrl-C."""
     require_token(config)
 
+    stop = asyncio.Event()
+    # A thread stuck in a call can't be cancelled. Nothing is lost by leaving it: the outbox is on disk.
+    deadline = threading.Timer(EXIT_SECONDS, os._exit, [0])
+    deadline.daemon = True
+
+    def on_signal() -> None:
+        if not stop.is_set():
+            log.info("Stopping.")
+            stop.set()
+            deadline.start()
+
     async def main(judge: Judge) -> None:
-        stop = asyncio.Event()
         for each in (signal.SIGTERM, signal.SIGINT):
             with suppress(NotImplementedError):  # Windows
-                asyncio.get_running_loop().add_signal_handler(each, stop.set)
+                asyncio.get_running_loop().add_signal_handler(each, on_signal)
         await serve(config, judge, stop)
 
     asyncio.run(main(load_judge(config.classifier)))
@@ -143,6 +157,7 @@ class _Platform:
         """Gives the error that ended it, if it wasn't stopped."""
         pause = 0.25
         while not self._stop.is_set():
+            began = time.monotonic()
             try:
                 await self._session()
             except AmhateError as error:
@@ -153,7 +168,8 @@ class _Platform:
                 log.warning("Can't reach %s: %s. Trying again.", self.name, error)
             except Exception:
                 log.exception("%s broke, and will start again.", self.name)
-            await _pause(self._stop, pause := min(2 * pause, _MAX_PAUSE))
+            pause = min(2 * pause, _MAX_PAUSE) if time.monotonic() - began < _MAX_PAUSE else 0.5
+            await _pause(self._stop, pause)
         return None
 
     async def _session(self) -> None:

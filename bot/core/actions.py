@@ -1,5 +1,7 @@
 """The outbox jobs that remove messages and restrain senders."""
 
+from sqlalchemy import Connection
+
 from bot.core.casework import STALE_SECONDS
 from bot.core.desk import Desk
 from bot.core.events import Sender
@@ -13,11 +15,31 @@ from bot.store.jobs import Job
 _SHORTEST_MUTE = 60
 
 
+async def _spare_admins(desk: Desk, group: Group, batch: list[Job]) -> list[Job]:
+    """Turns the cases of senders who prove to be admins into flags, and gives the other jobs."""
+    rest, spared = [], set()
+    for job in batch:
+        if (sender := job.details.get("unless_admin")) and job.case_id and await desk.is_admin(group, sender):
+            spared.add(job.case_id)
+        else:
+            rest.append(job)
+
+    def write(db: Connection) -> None:
+        for case in cases.by_ids(db, desk.vault, spared).values():
+            case.action, case.status = "flag", "open" if case.status == "handled" else case.status
+            case.removal = case.mute = case.muted_until = case.strike_until = None
+            cases.save(db, desk.vault, case)
+
+    if spared:
+        await desk.store.write(write)
+    return rest
+
+
 async def delete(desk: Desk, group: Group, batch: list[Job]) -> Ending:
     chat = batch[0].details["chat"]
     if chat == group.former_chat_id:
         raise PermanentError("the chat was replaced, and its messages are out of reach", "unreachable")
-    wanted = [job for job in batch if not job.case or job.case.removal == "pending"]
+    wanted = await _spare_admins(desk, group, [job for job in batch if not job.case or job.case.removed])
     ids = sorted({each for job in wanted for each in job.details["ids"]})
     for start in range(0, len(ids), MAX_DELETE_BATCH):
         try:
@@ -28,11 +50,13 @@ async def delete(desk: Desk, group: Group, batch: list[Job]) -> Ending:
     for job in wanted:
         # Gone, even if an admin called it off while the call was under way.
         job.details["sent"] = True
-    return DONE
+    return DONE if wanted else SKIPPED
 
 
 async def set_mute(desk: Desk, group: Group, batch: list[Job]) -> Ending:
     """Makes the platform agree with all of the sender's cases, whichever of them changed."""
+    if not await _spare_admins(desk, group, batch):
+        return SKIPPED
     job, now = batch[-1], desk.clock()
     user = job.details["user"]
     until, banned = await desk.store.read(cases.restraints, group.id, user)

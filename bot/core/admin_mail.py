@@ -2,25 +2,29 @@
 
 import logging
 from collections import Counter
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, func, insert, select
 
-from bot.core import cards, parcels
+from bot.core import cards, parcels, words
 from bot.core.desk import RAID_CASES, Desk
 from bot.core.events import Place
-from bot.core.outgoing import Outgoing
-from bot.core.port import PermanentError, Posted, Right
+from bot.core.i18n import translator
+from bot.core.outgoing import Outgoing, compose
+from bot.core.port import PermanentError, PlatformError, Posted, Right
 from bot.core.settling import DONE, SKIPPED, Ending, Hold
 from bot.store import cases, groups, jobs, tables
 from bot.store.cases import Case
+from bot.store.erasing import DAY
 from bot.store.groups import Group
 from bot.store.jobs import Job
 
 log = logging.getLogger(__name__)
 
-MERGE_SECONDS = 30
-POST_WAIT_SECONDS = 7 * 86_400
+MERGE_SECONDS = 20
+POST_WAIT_DAYS = 7
+_FEW = 3
 _REALERT_SECONDS = 30 * 60
 _LOOK_AGAIN_SECONDS = 600
 
@@ -40,13 +44,27 @@ async def _destinations(desk: Desk, group: Group) -> list[_Destination]:
         if problem is None:
             found.append(_Destination(Place(group.log_chat_id), private=False))
         else:
-            log.warning("The log chat of group %d is %s, and gets no cards.", group.id, problem)
+            await _report_log_chat(desk, group, problem)
     for user in await desk.store.read(groups.admins_of, group.id, gets_cards=True):
         if Right.ADMIN in await port.rights(group.chat_id, user):
             found.append(_Destination(await port.private_chat(user), private=True))
         else:
             await desk.store.write(groups.drop_admin, group.id, user)
     return found
+
+
+async def _report_log_chat(desk: Desk, group: Group, problem: str) -> None:
+    """Tells the admin who named the log chat, once, that it has stopped getting cards."""
+    key, t = f"log:{group.log_chat_id}", translator(group.settings.language)
+    if await desk.store.write(groups.claim, group.id, key, desk.clock()):
+        log.warning("The log chat of group %d is %s, and gets no cards.", group.id, problem)
+        text = t(
+            "The log chat of {group} is no longer private, or I can't post there. "
+            "Cases wait in /queue until that is mended.",
+            group=words.title(group),
+        )
+        with suppress(PlatformError):
+            await desk.whisper(group.log_named_by or 0, compose(text))
 
 
 async def _deliver(desk: Desk, to: list[_Destination], job: Job, message: Outgoing) -> bool:
@@ -64,14 +82,16 @@ async def _deliver(desk: Desk, to: list[_Destination], job: Job, message: Outgoi
 async def send_cards(desk: Desk, group: Group, batch: list[Job]) -> Ending:
     if not (to := await _destinations(desk, group)):
         return SKIPPED
-    if not batch[0].details.get("alone") and (len(batch) >= RAID_CASES or desk.raided(group)):
-        await desk.store.write(_merge, desk, group, desk.raided(group))
+    crowded = not batch[0].details.get("alone") and (len(batch) >= RAID_CASES or desk.raided(group))
+    if crowded and await desk.store.write(_merge, desk, group, desk.raided(group)):
         raise Hold(MERGE_SECONDS)
     reached = False
     for job in batch:
         if case := await cards.load(desk, job.case_id or 0):
             reached |= await _deliver(desk, to, job, await cards.draw(desk, group, case))
             await desk.store.write(_note_cards, desk, job, case)
+    if crowded:
+        raise Hold(MERGE_SECONDS)
     return DONE if reached else Ending("failed")
 
 
@@ -85,8 +105,8 @@ def _note_cards(db: Connection, desk: Desk, job: Job, drawn: Case) -> None:
         jobs.refresh_cards(db, [drawn], desk.clock())
 
 
-def _merge(db: Connection, desk: Desk, group: Group, raid: bool) -> None:
-    """Replaces all of a group's waiting cards with one."""
+def _merge(db: Connection, desk: Desk, group: Group, raid: bool) -> bool:
+    """Raises the alarm if it is a raid, and replaces the group's waiting cards with one unless they are few."""
     outbox, table, now = tables.outbox, tables.cases, desk.clock()
     waiting = (
         outbox.c.group_id == group.id,
@@ -99,15 +119,15 @@ def _merge(db: Connection, desk: Desk, group: Group, raid: bool) -> None:
     for category, removal, count in db.execute(tally.group_by(table.c.category, table.c.removal)):
         categories[category] += count
         removals[removal] += count
-    samples = cases.newest(db, desk.vault, 3, theirs)
-    db.execute(delete(outbox).where(*waiting))
     groups.unclaim(db, group.id, "raid", now - _REALERT_SECONDS)
     if raid and groups.claim(db, group.id, "raid", now):
         parcels.queue(db, desk.vault, group, cards.raid_alert(group), now, fleeting=True)
-    if samples:
-        parcels.queue(
-            db, desk.vault, group, cards.merged(group, categories, removals, samples), now, fleeting=True
-        )
+    if categories.total() <= _FEW:
+        return False
+    merged = cards.merged(group, categories, removals, cases.newest(db, desk.vault, _FEW, theirs))
+    db.execute(delete(outbox).where(*waiting))
+    parcels.queue(db, desk.vault, group, merged, now, fleeting=True)
+    return True
 
 
 async def refresh(desk: Desk, group: Group, batch: list[Job]) -> Ending:
@@ -137,10 +157,11 @@ async def post(desk: Desk, group: Group, batch: list[Job]) -> Ending:
     to = await _destinations(desk, group)
     if await _deliver(desk, to, job, message):
         return DONE
-    if job.details.get("or_in_group") and group.left_at is None and not desk.port.writes_first:
-        await desk.send(Place(group.chat_id), message)
+    if (chat := job.details.get("or_in")) and group.left_at is None:
+        await desk.send(Place(group.chat_id if chat == group.former_chat_id else chat), message)
         return DONE
-    if to or job.details.get("fleeting") or desk.clock() - job.created_at > POST_WAIT_SECONDS:
+    waits = 0 if job.details.get("fleeting") else min(POST_WAIT_DAYS, group.settings.retention_days)
+    if to or desk.clock() - job.created_at >= DAY * waits:
         return Ending("failed") if to else SKIPPED
     await desk.store.write(jobs.postpone, batch, desk.clock() + _LOOK_AGAIN_SECONDS)
     raise Hold(0)

@@ -1,9 +1,11 @@
 """One command or press being answered."""
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
 
 from bot.core.desk import Desk
 from bot.core.events import Command, Press, Sender
@@ -15,6 +17,8 @@ from bot.store.groups import Group
 
 _TRIES = 4
 _LONGEST_WAIT = 60
+_WAITING = 64
+_WAITING_IN_A_CHAT = 8
 _MAX_ID_DIGITS = 19
 
 
@@ -108,15 +112,22 @@ class Call:
             await self._answer(lambda: self.desk.port.toast(press, shorten(self.toast, MAX_TOAST)))
 
     async def _answer(self, send: Callable[[], Awaitable[object]]) -> None:
+        """Tries a few times. Only so many answers may wait, or a flood of commands would hold up intake."""
         self.committed.set()
-        for attempt in range(1, _TRIES):
+        waiting, chat = self.desk.waiting_answers, self.event.place.chat
+        for attempt in count(1):
             try:
                 await send()
-            except TransientError as error:
-                await asyncio.sleep(min(error.retry_after or 0.25 * 2**attempt, _LONGEST_WAIT))
-            else:
                 return
-        await send()
+            except TransientError as error:
+                if attempt == _TRIES or waiting[chat] >= _WAITING_IN_A_CHAT or waiting.total() >= _WAITING:
+                    raise
+                pause = min(error.retry_after or 0.25 * 2**attempt, _LONGEST_WAIT)
+            waiting[chat] += 1
+            try:
+                await asyncio.sleep(pause)
+            finally:
+                waiting -= Counter([chat])
 
 
 async def just(message: Outgoing) -> AsyncIterator[Outgoing]:

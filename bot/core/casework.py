@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from amhate.text.normalise import normalise
-from bot.core.events import Message
+from bot.core.events import Message, Sender
 from bot.core.policy import Decision, severity
 from bot.store import cases, jobs
 from bot.store.cases import Case, Evidence
@@ -16,6 +16,12 @@ from bot.store.vault import Vault
 
 STALE_SECONDS = 15 * 60
 """A message older than this is still removed, but a notice or a mute would come out of the blue."""
+_OUTLASTS_AN_EDIT = ("id", "message_id", "mute", "muted_until", "ban", "strike_until", "reported_at")
+
+
+def unproven(sender: Sender) -> int | None:
+    """The sender's id, if they may yet prove to be an admin. The outbox asks, so that intake needn't wait."""
+    return sender.id if sender.admin is None and sender.kind == "member" else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,53 +44,44 @@ class Casework:
         self, message: Message, decision: Decision, earlier: Case | None, marks: list[str] | None = None
     ) -> Case:
         """Opens a case for a message, or takes up its earlier one again, and queues what follows."""
-        assert decision.action != "allow"
+        action, sender = decision.action, message.sender
+        assert action != "allow"
         text = message.quoted if decision.source == "quote" else message.text or message.quoted
-        case = earlier or Case(
+        case = Case(
             group_id=self.group.id,
             chat_id=message.place.chat,
             topic_id=message.place.topic,
             message_id=message.id,
             album=message.album,
-            sender_id=message.sender.id,
-            sender_kind=message.sender.kind,
+            sender_id=sender.id,
+            sender_kind=sender.kind,
             created_at=message.sent_at,
             day=self.group.day(message.sent_at),
+            source=decision.source,
             category=decision.verdict.category,
             score=decision.verdict.hate,
-            action=decision.action,
+            action=action,
+            status="handled" if action == "delete" else "open",
+            removal=None if action == "flag" else "pending",
+            fingerprint=self.fingerprint(message),
+            evidence=Evidence(text=text, name=sender.name, link=message.link, marks=marks),
         )
-        news = not earlier or earlier.status != "open" or severity(decision.action) > severity(earlier.action)
         if earlier:
-            case = replace(case, decided_at=None, decided_by=None, revision=case.revision + 1, removal=None)
-            case.sender_id, case.created_at, case.day = (
-                message.sender.id,
-                message.sent_at,
-                self.group.day(message.sent_at),
-            )
-            case.category, case.score, case.action = (
-                decision.verdict.category,
-                decision.verdict.hate,
-                decision.action,
-            )
-        case.source, case.fingerprint = decision.source, self.fingerprint(message)
-        case.evidence = Evidence(text=text, name=message.sender.name, link=message.link, marks=marks)
-        case.status = "handled" if decision.action == "delete" else "open"
+            lasting = {name: getattr(earlier, name) for name in _OUTLASTS_AN_EDIT}
+            case = replace(case, revision=earlier.revision + 1, **lasting)
         if decision.source == "report":
             case.reported_at = self.now
         if decision.strike:
             self.strike(case, message.sent_at)
         fresh = self.now - message.sent_at < STALE_SECONDS
-        if decision.action != "flag":
-            case.removal = "pending"
-        if muting := decision.action == "escalate" and case.sender_kind == "member":
+        if muting := action == "escalate" and sender.kind == "member" and not case.muted(self.now):
             case.mute, case.muted_until = ("pending", self.mute_end) if fresh else ("skipped", None)
         self.save(case)
-        if decision.action != "flag":
-            self.queue_removal(case, notify=fresh)
+        if action != "flag":
+            self.queue_removal(case, notify=fresh, unless_admin=unproven(sender))
         if muting and fresh:
-            self.queue("mute", case, user=case.sender_id)
-        if news:
+            self.queue("mute", case, user=sender.id, unless_admin=unproven(sender))
+        if not earlier or earlier.status != "open" or severity(action) > severity(earlier.action):
             self.queue("card", case)
         return case
 
@@ -104,5 +101,5 @@ class Casework:
     def queue(self, kind: jobs.Kind, case: Case, **details: Any) -> None:
         jobs.add(self.db, case.group_id, kind, self.now, case.id, **details)
 
-    def queue_removal(self, case: Case, notify: bool) -> None:
-        self.queue("delete", case, chat=case.chat_id, ids=cases.message_ids(self.db, case), notify=notify)
+    def queue_removal(self, case: Case, **details: Any) -> None:
+        self.queue("delete", case, chat=case.chat_id, ids=cases.message_ids(self.db, case), **details)

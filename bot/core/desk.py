@@ -2,14 +2,15 @@
 
 import asyncio
 import logging
+from collections import Counter
 from collections.abc import Collection, Coroutine
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from bot.core import metrics
 from bot.core.events import Message, Place
 from bot.core.limits import Pacer, Recent, Window
 from bot.core.outgoing import Outgoing
-from bot.core.port import PlatformError, Port, Posted
+from bot.core.port import PermanentError, PlatformError, Port, Posted, Right
 from bot.store import groups
 from bot.store.groups import Group
 
@@ -17,12 +18,12 @@ if TYPE_CHECKING:
     from bot.core.app import Core
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
 
 RAID_CASES = 15
 RAID_SECONDS = 60
 REPORTS_IN_TEN_MINUTES = 5
 _ADMINS_SECONDS = 60
-_ADMINS_PATIENCE = 3
 
 
 class Desk:
@@ -36,9 +37,12 @@ class Desk:
         self.reportable: Recent[str, Message] = Recent(1000)
         """The messages behind Report buttons. In memory only, since they are not cases."""
         self.tasks: set[asyncio.Task[Any]] = set()
-        self._admins: Recent[int, tuple[float, Collection[int]]] = Recent()
+        self.last_admins: Recent[int, frozenset[int]] = Recent()
+        self.waiting_answers: Counter[int] = Counter()
+        """For each chat, the answers that are waiting to be tried again."""
+        self._admins: Recent[int, tuple[float, asyncio.Task[frozenset[int]]]] = Recent()
 
-    def spawn(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[Any]:
+    def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """Runs work that nothing waits for, except a shutdown."""
         task = asyncio.create_task(work)
         self.tasks.add(task)
@@ -69,24 +73,30 @@ class Desk:
         return await self.send(await self.port.private_chat(user), message, private=True)
 
     async def admins(self, group: Group) -> Collection[int]:
-        """The group's admins as of the last minute, or all who ever were if the platform won't say."""
-        expiry, admins = self._admins.get(group.id, (0, ()))
-        if expiry > self.clock():
-            return admins
-        lasts = _ADMINS_SECONDS
+        """The group's admins as of the last minute. Those who ask at the same time share one call."""
+        expiry, asking = self._admins.get(group.id, (0, None))
+        if not asking or expiry <= self.clock():
+            asking = self.spawn(self._list_admins(group))
+            self._admins[group.id] = (self.clock() + _ADMINS_SECONDS, asking)
+        return await asyncio.shield(asking)
+
+    async def _list_admins(self, group: Group) -> frozenset[int]:
         try:
-            # The call itself is left to end: a library may not survive its being cancelled.
-            asking = self.spawn(self.port.admins(group.chat_id))
-            listed = frozenset(await asyncio.wait_for(asyncio.shield(asking), _ADMINS_PATIENCE))
-            if listed != admins:
-                self.spawn(self.store.write(groups.note_admins, group.id, listed))
-        except (PlatformError, TimeoutError) as error:
-            log.warning("Can't list the admins of group %d: %s", group.id, error)
-            listed, lasts = frozenset(await self.store.read(groups.admins_of, group.id)), _ADMINS_PATIENCE
-            if not listed:
-                raise
-        self._admins[group.id] = (self.clock() + lasts, listed)
+            listed = frozenset(await self.port.admins(group.chat_id))
+        except BaseException:
+            self.forget_admins(group)
+            raise
+        if listed != self.last_admins.get(group.id):
+            self.last_admins[group.id] = listed
+            self.spawn(self.store.write(groups.note_admins, group.id, listed))
         return listed
+
+    async def is_admin(self, group: Group, user: int) -> bool:
+        try:
+            return user in await self.admins(group)
+        except PermanentError:
+            return Right.ADMIN in await self.port.rights(group.chat_id, user)
 
     def forget_admins(self, group: Group) -> None:
         self._admins.pop(group.id, None)
+        self.last_admins.pop(group.id, None)

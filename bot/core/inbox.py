@@ -16,9 +16,10 @@ from bot.core.events import Chat, Command, Cursor, Event, Message, Migrated, Pre
 from bot.core.membership import Membership
 from bot.core.outbox import Outbox
 from bot.core.policy import Decision
-from bot.core.port import PlatformError, Right
+from bot.core.port import PlatformError
 from bot.core.routing import Router
 from bot.store import tables
+from bot.store.groups import Group
 
 log = logging.getLogger(__name__)
 
@@ -117,9 +118,10 @@ class Inbox:
                 _skip("command")
 
     async def _answer(self, event: Command | Press) -> None:
-        if event.group and not await self._membership.group_of(event.group):
+        group = await self._membership.group_of(event.group) if event.group else None
+        if event.group and not group:
             return
-        if isinstance(event, Command) and event.message and await self._is_speech(event):
+        if isinstance(event, Command) and event.message and group and await self._is_speech(event, group):
             await self.moderate([replace(event.message, cursor=None)])
         await self._slots.acquire()
         call = Call(self.desk, self.outbox, event)
@@ -128,16 +130,14 @@ class Inbox:
             async with asyncio.timeout(_COMMIT_PATIENCE):
                 await call.committed.wait()
 
-    async def _is_speech(self, command: Command) -> bool:
+    async def _is_speech(self, command: Command, group: Group) -> bool:
         """Whether to judge what follows a command, which the whole group can read like any message."""
         if command.name == "check" or not command.args.strip():
             return False
-        if command.name not in {"watch", "allow"} or not command.group:
-            return True
-        # An admin has to type a slur in order to list it.
-        with suppress(PlatformError):
-            rights = await self.desk.port.rights(command.group.id, command.sender.id)
-            return command.sender.kind != "group" and Right.ADMIN not in rights
+        if command.name in {"watch", "allow"}:
+            # An admin has to type a slur in order to list it.
+            with suppress(PlatformError):
+                return not (command.sender.admin or await self.desk.is_admin(group, command.sender.id))
         return True
 
 

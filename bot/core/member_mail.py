@@ -1,5 +1,6 @@
 """The outbox jobs that write to a group or to one of its members. None of them repeats a name."""
 
+import logging
 from contextlib import suppress
 from textwrap import wrap
 
@@ -9,14 +10,16 @@ from bot.core import buttons, words
 from bot.core.casework import STALE_SECONDS
 from bot.core.desk import Desk
 from bot.core.events import Place
-from bot.core.i18n import Language, translator
-from bot.core.outgoing import MAX_TEXT, Button, Outgoing, Span, bold, compose, line
-from bot.core.port import PermanentError, PlatformError, Posted, Right
+from bot.core.i18n import Translator, translator
+from bot.core.outgoing import MAX_TEXT, Button, Span, bold, compose
+from bot.core.port import PermanentError, Posted
 from bot.core.settling import DONE, SKIPPED, Ending
 from bot.store import cases, jobs
 from bot.store.cases import Case
 from bot.store.groups import Group
 from bot.store.jobs import Job
+
+log = logging.getLogger(__name__)
 
 NOTICE_SECONDS = 60
 _CROWD = 6
@@ -24,7 +27,7 @@ _CROWD = 6
 _REPOST_CHARACTERS = (MAX_TEXT - 200) // 2
 
 
-def _place(group: Group, chat: int, topic: int | None) -> Place:
+def place_in(group: Group, chat: int, topic: int | None) -> Place:
     return Place(group.chat_id) if chat == group.former_chat_id else Place(chat, topic)
 
 
@@ -41,17 +44,22 @@ async def notify(desk: Desk, group: Group, batch: list[Job]) -> Ending:
     if not latest:
         return SKIPPED
     if len(latest) < _CROWD and not desk.raided(group):
+        ending = DONE
         for job in latest.values():
             assert job.case
-            await desk.store.write(_note_notice, desk, job, await _tell(desk, group, job.case))
-        return DONE
+            try:
+                await desk.store.write(_note_notice, desk, job, await _tell(desk, group, job.case))
+            except PermanentError as error:
+                log.warning("A notice in group %d can't be sent: %s", group.id, error)
+                ending = Ending("failed", error.reason)
+        return ending
     if desk.crowd_notices.wait(group.id):
         return SKIPPED
     job = next(reversed(latest.values()))
     assert job.case
     text = t("Several messages were removed as likely hate speech. If one was yours, you can appeal.")
     message = compose(text, buttons=[[_appeal_button(desk, group, None)]])
-    posted = await desk.send(_place(group, job.case.chat_id, job.case.topic_id), message)
+    posted = await desk.send(place_in(group, job.case.chat_id, job.case.topic_id), message)
     desk.crowd_notices.note(group.id)
     await desk.store.write(_note_notice, desk, job, posted)
     return DONE
@@ -60,30 +68,39 @@ async def notify(desk: Desk, group: Group, batch: list[Job]) -> Ending:
 async def _tell(desk: Desk, group: Group, case: Case) -> Posted | None:
     """Tells a sender in private where that is possible. Returns the notice if it went to the group."""
     t, person = translator(group.settings.language), case.sender_id if case.sender_kind == "member" else None
-    why = t("It was removed as likely {category}.", category=words.category(t, case.category))
-    if case.decided_at:
-        why = t("An admin removed it.")
     if person and desk.port.writes_first:
         with suppress(PermanentError):
-            strikes = await desk.store.read(cases.strikes, group.id, person, desk.clock())
-            await desk.whisper(person, _private_notice(desk, group, case, why, strikes))
+            heading = bold(words.title(group))
+            appeal = buttons.make(t("Appeal"), "appeal", case.id)
+            await desk.whisper(
+                person, compose(heading, *await reasons(desk, group, case, t), buttons=[[appeal]])
+            )
             return None
+    # The mention notifies the sender without showing their name.
     message = compose(
-        line(Span(t("To the sender of a message just now"), mention=person), ": ", why),
+        Span(_why(t, case), mention=person),
+        _muted(t, group, case, desk.clock()),
         buttons=[[_appeal_button(desk, group, case)] if person else []],
     )
-    return await desk.send(_place(group, case.chat_id, case.topic_id), message)
+    return await desk.send(place_in(group, case.chat_id, case.topic_id), message)
 
 
-def _private_notice(desk: Desk, group: Group, case: Case, why: str, strikes: int) -> Outgoing:
-    t = translator(group.settings.language)
-    return compose(
-        bold(t("Your message in {group}", group=words.title(group))),
-        why,
-        words.strikes(t, group, strikes),
-        words.muted(t, group, case) if case.muted(desk.clock()) else None,
-        buttons=[[buttons.make(t("Appeal"), "appeal", case.id)]],
-    )
+def _why(t: Translator, case: Case) -> str:
+    if case.action == "flag":
+        return t("An admin removed your message.")
+    return t("Your message was removed as likely {category}.", category=words.category(t, case.category))
+
+
+def _muted(t: Translator, group: Group, case: Case, now: float) -> str | None:
+    return words.muted(t, group, case) if case.mute == "done" and case.muted(now) else None
+
+
+async def reasons(desk: Desk, group: Group, case: Case, t: Translator) -> list[str | None]:
+    """What a sender is told in private: why, their strikes, and any mute."""
+    now = desk.clock()
+    strikes = await desk.store.read(cases.strikes, group.id, case.sender_id, now)
+    why = _why(t, case) if case.removed else None
+    return [why, words.strikes(t, group, strikes) if strikes else None, _muted(t, group, case, now)]
 
 
 def _note_notice(db: Connection, desk: Desk, job: Job, posted: Posted | None) -> None:
@@ -115,42 +132,6 @@ async def repost(desk: Desk, group: Group, batch: list[Job]) -> Ending:
     parts = wrap(case.evidence.text, _REPOST_CHARACTERS, replace_whitespace=False, expand_tabs=False)
     for number in range(job.details.get("parts", 0), len(parts)):
         message = compose(None if number else heading, Span(parts[number], quote=True))
-        await desk.send(_place(group, case.chat_id, case.topic_id), message)
+        await desk.send(place_in(group, case.chat_id, case.topic_id), message)
         job.details["parts"] = number + 1
-    return DONE
-
-
-async def greeting(desk: Desk, group: Group) -> Outgoing:
-    settings, t = group.settings, translator(group.settings.language)
-    missing = (Right.DELETE | Right.MUTE | Right.BAN) & ~await desk.port.own_rights(group.chat_id)
-    link = desk.port.start_link(f"log_{group.id}")
-    other: Language = "am" if settings.language == "en" else "en"
-    return compose(
-        words.introduction(t),
-        words.preset_meaning(t, settings.preset),
-        t(
-            "I keep only the messages that I flag, encrypted, for {days} days (/privacy).",
-            days=settings.retention_days,
-        ),
-        words.lacking(t, missing) if missing else None,
-        None
-        if link
-        else t("Admins: use /log to pick a private channel for the cards, and /settings for the rest."),
-        buttons=[
-            [Button(t("Get cards in private"), url=link)] if link else [],
-            [
-                buttons.make(t("Settings"), "settings", group.id),
-                buttons.make(words.LANGUAGE_NAMES[other], "greeting", group.id, other),
-            ],
-        ],
-    )
-
-
-async def greet(desk: Desk, group: Group, batch: list[Job]) -> Ending:
-    if group.left_at is not None:
-        return SKIPPED
-    with suppress(PlatformError, TimeoutError):
-        # So that each admin can pick this group in private.
-        await desk.admins(group)
-    await desk.send(_place(group, *batch[0].details["place"]), await greeting(desk, group))
     return DONE

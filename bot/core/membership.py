@@ -16,8 +16,8 @@ from bot.store.groups import Group
 log = logging.getLogger(__name__)
 
 _GREETING = "greeting"
-# Long enough to hear that the chat is a listed group under a new id.
-_LEAVE_AFTER = 1.0
+# Long enough to hear that a new chat is a known group under a new id.
+_MIGRATION_SECONDS = 1.0
 
 
 class Membership:
@@ -45,7 +45,7 @@ class Membership:
         return await self._groups.join(self._platform, chat, settings)
 
     async def _leave(self, chat_id: int) -> None:
-        await asyncio.sleep(_LEAVE_AFTER)
+        await asyncio.sleep(_MIGRATION_SECONDS)
         if not self._is_allowed(chat_id):
             log.warning("Leaving %s chat %d, which is not in allowed_groups.", self._platform, chat_id)
             await self._desk.port.leave(chat_id)
@@ -56,7 +56,10 @@ class Membership:
             await self._groups.migrate(self._platform, event.old, event.new)
         elif isinstance(event, Added):
             if group := await self.group_of(event.group, event.by.language if event.by else None):
-                await desk.store.write(self._greet, group, event)
+                namesakes = [
+                    each for each in self._groups.served(self._platform) if each.title == group.title
+                ]
+                await desk.store.write(self._greet, group, event, _MIGRATION_SECONDS * (len(namesakes) > 1))
         elif isinstance(event, AdminsChanged | Removed) and (
             group := self._groups.by_chat(self._platform, event.group.id)
         ):
@@ -66,12 +69,12 @@ class Membership:
             elif group.chat_id == event.group.id and group.left_at is None:
                 await self._depart(group)
 
-    def _greet(self, db: Connection, group: Group, event: Added) -> None:
+    def _greet(self, db: Connection, group: Group, event: Added, delay: float) -> None:
         now = self._desk.clock()
-        if groups.claim(db, group.id, _GREETING, now):
+        if first := groups.claim(db, group.id, _GREETING, now):
             groups.record(db, group.id, now, event.by.id if event.by else None, "added")
-            if event.place:
-                jobs.add(db, group.id, "greet", now, place=event.place)
+        if event.place:
+            jobs.add(db, group.id, "greet", now, delay=delay, place=event.place, again=not first)
 
     async def _depart(self, group: Group) -> None:
         now = self._desk.clock()

@@ -1,7 +1,5 @@
 """The way of a message: read it, decide, and commit the decision with the counts and the cursor."""
 
-import asyncio
-import logging
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -11,23 +9,19 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from bot.core import metrics
-from bot.core.casework import STALE_SECONDS, Casework
+from bot.core.casework import STALE_SECONDS, Casework, unproven
 from bot.core.desk import Desk
 from bot.core.events import Cursor, Message
-from bot.core.policy import Decision, Reading, Standing, decide, severity
-from bot.core.port import PermanentError, PlatformError
+from bot.core.policy import Decision, Reading, Standing, decide
 from bot.core.reading import NOTHING
 from bot.core.settings import Settings
-from bot.store import cases, jobs, tables
+from bot.store import cases, tables
 from bot.store.groups import Group
 from bot.store.sql import insert_new, upsert
-
-log = logging.getLogger(__name__)
 
 UNREAD = Decision("allow", NOTHING)
 _LABELS = ("messages", "positive", "neutral", "offensive", "hate")
 _ANYONE = Standing()
-_ADMIN_TRIES = 3
 
 
 class _Item(NamedTuple):
@@ -65,9 +59,8 @@ async def moderate(
         _Item(message, group, reading, decide(reading, group.settings, points, _ANYONE))
         for (message, group), reading in zip(checked.values(), readings, strict=True)
     ]
-    admins = await _admins(desk, items)
     now = desk.clock()
-    decisions, opened = await desk.store.write(_commit, desk, items, admins, cursors, now)
+    decisions, opened = await desk.store.write(_commit, desk, items, cursors, now)
     for item in opened:
         if now - item.message.sent_at < STALE_SECONDS:
             desk.fresh_cases.note(item.group.id)
@@ -78,37 +71,8 @@ async def moderate(
     return [decided.get(at, UNREAD) for at in range(len(messages))]
 
 
-async def _admins(desk: Desk, items: list[_Item]) -> dict[int, frozenset[int] | None]:
-    """The admins of each group in which a removal hangs on them. None where that can't be found out."""
-
-    async def ask(group: Group) -> frozenset[int] | None:
-        for attempt in range(_ADMIN_TRIES):
-            await asyncio.sleep(0.2 * attempt)
-            try:
-                return frozenset(await desk.admins(group))
-            except PermanentError:
-                break
-            except (PlatformError, TimeoutError):
-                continue
-        return None
-
-    unsure = {
-        item.group
-        for item in items
-        if severity(item.tentative.action) >= severity("delete")
-        and item.message.sender.admin is None
-        and item.message.sender.kind == "member"
-    }
-    return dict(zip([group.id for group in unsure], await asyncio.gather(*map(ask, unsure)), strict=True))
-
-
 def _commit(
-    db: Connection,
-    desk: Desk,
-    items: list[_Item],
-    admins: dict[int, frozenset[int] | None],
-    cursors: Sequence[Cursor],
-    now: float,
+    db: Connection, desk: Desk, items: list[_Item], cursors: Sequence[Cursor], now: float
 ) -> tuple[list[Decision], list[_Item]]:
     decisions, opened = [], []
     counts: dict[tuple[int, date], dict[str, int]] = defaultdict(lambda: dict.fromkeys(_LABELS, 0))
@@ -118,7 +82,7 @@ def _commit(
         if message.album:
             new &= _note_album_item(Casework(db, desk.vault, group, now), message)
         if decision.action != "allow":
-            decision, is_case, repeat = _consider(Casework(db, desk.vault, group, now), desk, item, admins)
+            decision, is_case, repeat = _consider(Casework(db, desk.vault, group, now), desk, item)
             new &= not repeat
             opened += [item] * is_case
         if new:
@@ -141,13 +105,12 @@ def _note_album_item(work: Casework, message: Message) -> bool:
     if not insert_new(work.db, tables.album_items, row):
         return False
     if (case := work.find(message)) and case.removed:
-        jobs.add(work.db, work.group.id, "delete", work.now, chat=message.place.chat, ids=[message.id])
+        unless_admin = None if case.decided_at else unproven(message.sender)
+        work.queue("delete", case, chat=case.chat_id, ids=[message.id], unless_admin=unless_admin)
     return True
 
 
-def _consider(
-    work: Casework, desk: Desk, item: _Item, admins: dict[int, frozenset[int] | None]
-) -> tuple[Decision, bool, bool]:
+def _consider(work: Casework, desk: Desk, item: _Item) -> tuple[Decision, bool, bool]:
     """The final decision, whether it opened a case, and whether this message had one already."""
     message, group, reading, tentative = item
     sender, nothing = message.sender, Decision("allow", tentative.verdict)
@@ -157,13 +120,7 @@ def _consider(
         return nothing, False, repeat
     if cases.is_cleared(work.db, group.id, fingerprint):
         return nothing, False, repeat
-    known = admins.get(group.id, frozenset())
-    # Someone who might be an admin is treated as one: a missed removal can be mended from the card.
-    admin = (
-        sender.admin
-        if sender.admin is not None
-        else sender.kind == "member" and (known is None or sender.id in known)
-    )
+    admin = sender.admin if sender.admin is not None else sender.id in desk.last_admins.get(group.id, ())
     strikes = cases.strikes(work.db, group.id, sender.id, message.sent_at) if tentative.strike else 0
     if earlier and (earlier.strike_until or 0) > message.sent_at:
         strikes -= 1

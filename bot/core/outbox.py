@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Hashable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import NamedTuple
 
-from bot.core import actions, admin_mail, member_mail, metrics
+from bot.core import actions, admin_mail, greeting, member_mail, metrics
 from bot.core.desk import Desk
 from bot.core.limits import Recent
 from bot.core.port import MAX_DELETE_BATCH, MovedError, PermanentError, TransientError
@@ -44,7 +44,7 @@ _HANDLERS: dict[Kind, _Handler] = {
     "notice": _Handler("members", member_mail.notify, lambda job: None),
     "answer": _Handler("members", member_mail.answer_appeal),
     "repost": _Handler("members", member_mail.repost),
-    "greet": _Handler("members", member_mail.greet),
+    "greet": _Handler("members", greeting.greet),
 }
 _KINDS = {
     each.lane: [kind for kind in _HANDLERS if _HANDLERS[kind].lane == each.lane]

@@ -11,7 +11,9 @@ from bot.store.groups import Group
 from bot.store.vault import Vault
 
 
-def queue(db: Connection, vault: Vault, group: Group, message: Outgoing, now: float, **details: bool) -> None:
+def queue(
+    db: Connection, vault: Vault, group: Group, message: Outgoing, now: float, **details: object
+) -> None:
     """Queues a message for wherever the group's cards go."""
     packed = asdict(message)
     if message.attachment:

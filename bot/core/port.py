@@ -83,6 +83,10 @@ class Port(Protocol):
     def writes_first(self) -> bool:
         """Whether the bot may open a private chat with a member."""
 
+    @property
+    def invite_link(self) -> str:
+        """The link that adds the bot to a group, with the rights that it needs."""
+
     def owns(self, group: int) -> bool:
         """Whether this process serves the group. False only for another process's shard."""
 

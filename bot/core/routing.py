@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from amhate.errors import AmhateError
@@ -11,7 +12,7 @@ from bot.core.commands import about, appeals, check, decisions, destination, exp
 from bot.core.events import Command, Press
 from bot.core.limits import Recent, Window
 from bot.core.outgoing import compose
-from bot.core.port import PermanentError, PlatformError, Right
+from bot.core.port import PermanentError, PlatformError, Right, TransientError
 from bot.store import groups
 from bot.store.groups import Group
 
@@ -46,13 +47,20 @@ _ROUTES = {
     "log": _Route(destination.choose, Right.ADMIN),
     "settings": _Route(panel.settings, Right.CONFIGURE),
     "apply": _Route(panel.apply, Right.CONFIGURE),
-    "greeting": _Route(panel.greeting, Right.CONFIGURE),
+    "greeting": _Route(panel.greet_in, Right.CONFIGURE),
     "trust": _Route(lists.trust, Right.CONFIGURE),
     "exempt": _Route(lists.exempt, Right.CONFIGURE),
     "watch": _Route(lists.phrases, Right.CONFIGURE),
     "allow": _Route(lists.phrases, Right.CONFIGURE),
     "offer": _Route(lists.accept_offer, Right.CONFIGURE),
 }
+
+
+def _safe_as_link(name: str, carried: list[str]) -> bool:
+    """Anyone can make a link and get an admin to tap it, so a link changes nothing of a group's."""
+    if name in {"log", "trust", "watch", "allow"}:
+        return len(carried) == 1
+    return name == "appeal" or (name in _ROUTES and not _ROUTES[name].changes)
 
 
 class Router:
@@ -74,7 +82,8 @@ class Router:
                     log.warning("A command could not be answered: %s", error)
                 else:
                     log.exception("A command broke its handler.")
-                await call.remark(call.t("Something went wrong. Please try again."))
+                if not (isinstance(error, TransientError) and error.retry_after):
+                    await call.remark(call.t("Something went wrong. Please try again."))
             await call.finish()
         finally:
             call.committed.set()
@@ -87,6 +96,8 @@ class Router:
             call.name, *carried = event.data.split(buttons.SEPARATOR)
         elif event.name == "start":
             call.name, *carried = (event.args.strip() or "help").split("_")
+            if not _safe_as_link(call.name, carried):
+                call.name, carried = "help", []
         else:
             call.name, call.args = event.name, event.args.strip()
         if call.name == "pick" and carried:
@@ -121,7 +132,7 @@ class Router:
 
     async def _run_as_admin(self, call: Call, route: _Route, group: Group | None) -> None:
         t = call.t
-        if self._requests.wait(call.sender.id):
+        if self._requests.wait(call.sender.id) or (group and await _seems_a_member(call, group)):
             # Checking rights takes a call to the platform, and others shouldn't wait on a pest's.
             call.committed.set()
         call.rights = await _rights(call, group) if group else Right.NONE
@@ -185,6 +196,14 @@ class Router:
 async def _group_named(call: Call, carried: list[str]) -> Group | None:
     group_id = number(carried[0]) if carried else None
     return await call.desk.core.groups.fetch(call.desk.port.name, group_id) if group_id else None
+
+
+async def _seems_a_member(call: Call, group: Group) -> bool:
+    if call.event.group is None or call.sender.admin is not None:
+        return call.sender.admin is False
+    with suppress(PlatformError):
+        return not await call.desk.is_admin(group, call.sender.id)
+    return False
 
 
 async def _rights(call: Call, group: Group) -> Right:

@@ -64,8 +64,11 @@ def settle(db: Connection, vault: Vault, group: Group, batch: list[Job], ending:
                 jobs.add(db, group.id, "notice", now, case.id)
     jobs.refresh_cards(db, found.values(), now)
     jobs.wake(db, group.id, "card")
+    jobs.wake(db, group.id, "notice")
     if effect.right:
-        _report_rights(db, vault, group, effect.right, ending, now)
+        # With nowhere else to say it, say it where the bot acted by itself. An admin who pressed sees the card.
+        chat = next((case.chat_id for case in found.values() if not case.decided_at), None)
+        _report_rights(db, vault, group, effect.right, ending, chat, now)
 
 
 def _advance(case: Case, job: Job, effect: _Effect, ending: Ending) -> bool:
@@ -85,7 +88,7 @@ def _advance(case: Case, job: Job, effect: _Effect, ending: Ending) -> bool:
 
 
 def _report_rights(
-    db: Connection, vault: Vault, group: Group, right: Right, ending: Ending, now: float
+    db: Connection, vault: Vault, group: Group, right: Right, ending: Ending, chat: int | None, now: float
 ) -> None:
     """Tells the admins once that a right is missing, and again only if it was granted and then lost."""
     key = f"lacks:{right.name}"
@@ -94,4 +97,4 @@ def _report_rights(
     elif ending.reason == "rights" and groups.claim(db, group.id, key, now):
         t = translator(group.settings.language)
         message = compose(bold(f"⚠️ {words.title(group)}"), words.lacking(t, right))
-        parcels.queue(db, vault, group, message, now, or_in_group=True)
+        parcels.queue(db, vault, group, message, now, or_in=chat)

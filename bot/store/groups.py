@@ -89,6 +89,7 @@ def migrate(db: Connection, platform: str, old: int, new: int) -> None:
     if kept is None or old == new:
         return
     if twin is not None:
+        db.execute(delete(tables.outbox).filter_by(group_id=twin, kind="greet"))
         for table in (tables.cases, tables.outbox, tables.album_items, audit):
             db.execute(update(table).filter_by(group_id=twin).values(group_id=kept))
         days = db.execute(select(tables.counts).filter_by(group_id=twin))

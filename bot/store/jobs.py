@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import Connection, bindparam, delete, exists, func, insert, literal_column, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, func, insert, or_, select, update
 
 from bot.store import cases
 from bot.store.cases import Case
@@ -44,10 +44,10 @@ class Job:
 
 _c = outbox.c
 _action = outbox.alias("action")
-# A card waits for the first try at its case's actions, so that it can say how they went.
-_WAITING = (_c.kind == "card") & exists().where(
+# Cards and notices wait for the first try at their case's actions, so that they can say how those went.
+_WAITING = or_(_c.kind == "card", _c.kind == "notice") & exists().where(
     _action.c.case_id == _c.case_id,
-    _action.c.kind.in_([literal_column("'delete'"), literal_column("'mute'")]),
+    or_(_action.c.kind == "delete", _action.c.kind == "mute"),
     _action.c.attempts == 0,
 )
 _DUE = (

@@ -124,6 +124,7 @@ cases = _numbered(
     UniqueConstraint("group_id", "chat_id", "message_id"),
     Index(None, "group_id", "day", "category", "status", "source", "removal"),
     Index(None, "group_id", "status", "id"),
+    Index(None, "group_id", "id"),
     Index(None, "sender_id", "group_id", "strike_until"),
 )
 

@@ -110,6 +110,7 @@ def upgrade() -> None:
         "cases",
         ["group_id", "day", "category", "status", "source", "removal"],
     )
+    op.create_index("ix_cases_group_id_id", "cases", ["group_id", "id"])
     op.create_index("ix_cases_group_id_status_id", "cases", ["group_id", "status", "id"])
     op.create_index(
         "ix_cases_sender_id_group_id_strike_until", "cases", ["sender_id", "group_id", "strike_until"]

@@ -3,7 +3,7 @@
 from bot.core import words
 from bot.core.call import Call
 from bot.core.menu import COMMANDS
-from bot.core.outgoing import bold
+from bot.core.outgoing import Button, Piece, bold
 from bot.store import erasing
 
 
@@ -14,17 +14,13 @@ async def help_(call: Call) -> None:
         entries = [entry for entry in COMMANDS.values() if entry.listed and entry.admin == admin]
         return [f"/{entry.name} – {t(entry.description)}" for entry in entries]
 
-    await call.say(
-        words.introduction(t),
-        words.preset_meaning(t, call.about.settings.preset)
-        if call.about
-        else t("Send me any text, and I will check it. To protect a group, add me to it as an admin."),
-        "",
-        *listing(admin=False),
-        "",
-        bold(t("For admins")),
-        *listing(admin=True),
-    )
+    if call.about:
+        how, invite = words.preset_meaning(t, call.about.settings.preset), []
+    else:
+        how = t("Send me any text, and I will check it. To protect a group, add me to it as an admin.")
+        invite = [Button(t("Add me to a group"), url=call.desk.port.invite_link)]
+    commands: tuple[Piece, ...] = (*listing(admin=False), "", bold(t("For admins")), *listing(admin=True))
+    await call.say(words.introduction(t), how, "", *commands, buttons=[invite])
 
 
 async def privacy(call: Call) -> None:

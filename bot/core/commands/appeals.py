@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, select
 
-from bot.core import words
+from bot.core import member_mail, words
 from bot.core.call import Call, number
 from bot.core.casework import Casework
 from bot.store import cases, groups, tables
@@ -49,4 +49,8 @@ async def appeal(call: Call) -> None:
         )
 
     answer = await desk.store.write(write)
-    await (call.say(answer) if call.event.private else call.remark(answer))
+    if call.event.private:
+        # After a notice in the group, this is the first chance to tell them the rest.
+        await call.say(*await member_mail.reasons(desk, group, found, t), answer)
+    else:
+        await call.remark(answer)

@@ -96,6 +96,7 @@ async def _set_log_chat(call: Call, chat: int | None) -> None:
     def edit(group: Group) -> None:
         group.log_chat_id, group.log_named_by = chat, call.sender.id
 
+    await call.desk.store.write(groups.unclaim, call.group.id, f"log:{chat}", call.desk.clock())
     await call.desk.core.groups.change(call.group, edit, call.sender.id, "log chat", chat or "off")
 
 

@@ -85,7 +85,9 @@ async def trust(call: Call) -> None:
     if which is None:
         entries = [(t("member {id}", id=each), str(each)) for each in sorted(settings.trusted_members)]
         entries += [(t("role {id}", id=each), f"r{each}") for each in sorted(settings.trusted_roles)]
-        hint = t("To trust a member, reply to one of their messages with /trust, or name them.")
+        hint = t("To trust a member, reply to one of their messages with /trust.")
+        if call.desk.port.writes_first:
+            hint = t("To trust a member or a role, pick them in /trust.")
         await call.confide(just(_page(call, t("Trusted"), hint, entries, _start(typed) or 0)))
         return
     await _set_id(call, "trusted_roles" if role else "trusted_members", which, not removing)

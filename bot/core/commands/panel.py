@@ -5,9 +5,10 @@ from collections.abc import Callable
 
 from amhate.errors import AmhateError
 from amhate.verdict import CATEGORIES, Category
-from bot.core import buttons, fields, member_mail, words
+from bot.core import buttons, fields, words
 from bot.core.call import Call
 from bot.core.fields import FIELDS
+from bot.core.greeting import greeting, missing_rights
 from bot.core.outgoing import Button, Outgoing, Text, bold, code, compose, line
 from bot.core.settings import PRESETS, STEPS, Settings, Step
 from bot.store.groups import Group
@@ -19,7 +20,7 @@ _SYNONYMS = {
     "tz": "timezone",
     "strike": "strikes",
 }
-_FILLERS = {"set", "threshold", "thresholds", "hate", "home", "to"}
+_FILLERS = {"set", "threshold", "thresholds", "hate", "home", "to", "limit", "length"}
 _MAX_TYPED = 200
 
 
@@ -27,7 +28,7 @@ def _parse(args: str) -> tuple[str | None, Category | None, Step | None, str]:
     """A field, or a category and a step in either order, and then the value."""
     spaced = re.sub(r"(?<=[a-z])[.](?=[a-z])|=|_(?=hate)", " ", args[:_MAX_TYPED].lower())
     typed = [_SYNONYMS.get(word, word) for word in spaced.split() if word not in _FILLERS]
-    if typed[:1] == ["digest"] and typed[1:2] in (["day"], ["hour"]):
+    if typed[1:] and typed[1] in FIELDS:  # "digest day", "strike expiry", "time zone"
         typed = typed[1:]
     if typed and typed[0] in PRESETS:
         typed = ["preset", *typed]
@@ -53,11 +54,15 @@ async def _change(call: Call) -> Outgoing:
     if name and value:
         await commit(name, lambda settings: fields.change(t, settings, name, value))
         return _home(call)
-    if category and step and value:
-        await commit(
-            f"{category} {step}", lambda old: fields.change_threshold(t, old, points, category, step, value)
-        )
-        return _category_page(call, category)
+    if step and value and (category or " " not in value):
+
+        def set_threshold(settings: Settings) -> Settings:
+            for each in [category] if category else CATEGORIES:
+                settings = fields.change_threshold(t, settings, points, each, step, value)
+            return settings
+
+        await commit(f"{category or 'every'} {step}", set_threshold)
+        return _category_page(call, category) if category else _home(call)
     if value or (step and not category):
         raise AmhateError(
             t(
@@ -81,13 +86,13 @@ async def apply(call: Call) -> None:
     await call.reply(await _change(call))
 
 
-async def greeting(call: Call) -> None:
+async def greet_in(call: Call) -> None:
     """The language button under the greeting."""
     call.args = f"language {call.args}"
     await _change(call)
     call.toast = ""
     call.committed.set()
-    await call.show(await member_mail.greeting(call.desk, call.group))
+    await call.show(greeting(call.desk, call.group, await missing_rights(call.desk, call.group)))
 
 
 def _button(call: Call, label: str, *args: str, chosen: bool = False) -> Button:

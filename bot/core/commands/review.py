@@ -90,7 +90,7 @@ async def history(call: Call) -> None:
     desk, group, t = call.desk, call.group, call.t
     if (member := member_named(call, call.args)) is None:
         raise AmhateError(
-            t("Reply to a member's message with /history, or press History on one of their cards.")
+            t("Point /history at a member or at their message, or press History on one of their cards.")
         )
     theirs = await desk.store.read(
         cases.newest, desk.vault, _HISTORY, _c.sender_id == member, _c.group_id == group.id
