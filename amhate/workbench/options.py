@@ -29,7 +29,7 @@ Base = Annotated[str, typer.Option(help="For roberta: a Hugging Face encoder, or
 Layers = Annotated[int | None, typer.Option(min=1, help="Keep only so many of the base's first layers.")]
 Epochs = Annotated[
     int | None,
-    typer.Option(min=1, max=1_000, help="The most to run.", show_default="32 tfidf, 10 recurrent, 4 roberta"),
+    typer.Option(min=1, max=1_000, help="The most to run.", show_default="32 tfidf, 10 recurrent, 3 roberta"),
 ]
 Seed = Annotated[int, typer.Option(min=0, max=2**31, help="Decides the split, and a network's chance draws.")]
 AnyLanguage = Annotated[

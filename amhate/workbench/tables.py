@@ -19,7 +19,7 @@ _FIVE_CLASS_ROWS = 7_590
 def five_class(data: Path) -> Iterator[Line]:
     """All of TRAC's hate by its target, filled up with equal parts of AfriSenti's positive and neutral."""
     examples = public_examples(data, ["trac", "afrisenti"])
-    lines = {
+    lines: dict[str, Line] = {
         same_text(each.text): (each.text, LABELS[each.category.index(1)], "")
         for each in examples
         if each.tag == "hate" and any(each.category)

@@ -20,8 +20,8 @@ from amhate.workbench.task import Fitted, Task
 _PIECES = 12_000
 _XLMR_SPECIALS = ["<s>", "<pad>", "</s>", "<unk>"]
 _BERT_FAMILY = {"bert", "roberta", "xlm-roberta", "camembert"}
-# The usual rate for a base-sized encoder. A narrower one takes a higher rate in proportion.
-_RATE, _WIDTH = 5e-5, 768
+# The usual rate for a base-sized encoder. A narrower or shallower one takes a higher rate.
+_RATE, _WIDTH, _DEPTH = 5e-5, 768, 12
 
 
 def check_base(base: str) -> None:
@@ -51,7 +51,8 @@ def fit_transformer(task: Task) -> Fitted:
     tokenizer.enable_truncation(min(MAX_TOKENS, config.max_position_embeddings - 2))
     is_bert = config.model_type in _BERT_FAMILY and config.hidden_act == "gelu"
     export = export_encoder if is_bert else _export_traced
-    return fit_network(task, network, tokenizer, export, epochs=4, rate=_RATE * _WIDTH / config.hidden_size)
+    rate = _RATE * (_WIDTH / config.hidden_size) * (_DEPTH / config.num_hidden_layers) ** 0.5
+    return fit_network(task, network, tokenizer, export, epochs=3, rate=rate)
 
 
 def _tokenizer(base: str, texts: list[str]) -> tuple[Tokenizer, list[int] | None]:
