@@ -5,8 +5,23 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError, model_validator
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
+from pydantic_settings import (
+    BaseSettings,
+    NoDecode,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+)
 
 from amhate.errors import AmhateError
 from bot.core.i18n import Language
@@ -22,14 +37,30 @@ def _address(url: str) -> str:
     return url.rstrip("/")
 
 
+def _trimmed(secret: SecretStr | None) -> SecretStr | None:
+    """An empty string, as in the example file, means that there is none."""
+    return SecretStr(text) if secret and (text := secret.get_secret_value().strip()) else None
+
+
+def _listed(ids: object) -> object:
+    return (
+        ids.strip("[] ").replace(",", " ").split()
+        if isinstance(ids, str)
+        else [ids]
+        if isinstance(ids, int)
+        else ids
+    )
+
+
 Address = Annotated[str, AfterValidator(_address)]
-# An empty string, as in the example file, means that there is none.
-Secret = Annotated[SecretStr | None, AfterValidator(lambda secret: secret or None)]
+Secret = Annotated[SecretStr | None, AfterValidator(_trimmed)]
+Listed = BeforeValidator(_listed)
+AnyCase = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 PortNumber = Annotated[int, Field(ge=1, le=65535)]
 
 
 def reveal(secret: SecretStr | None) -> str | None:
-    return secret.get_secret_value().strip() if secret else None
+    return secret.get_secret_value() if secret else None
 
 
 class Section(BaseModel):
@@ -38,7 +69,7 @@ class Section(BaseModel):
 
 class PlatformConfig(Section):
     token: Secret = None
-    allowed_groups: frozenset[int] = frozenset()
+    allowed_groups: Annotated[frozenset[int], NoDecode, Listed] = frozenset()
     """If any are listed, the bot leaves every other group."""
 
 
@@ -59,7 +90,7 @@ class DiscordConfig(PlatformConfig):
     catch_up_messages: Annotated[int, Field(ge=0)] = 1000
     """How far back each channel is read after a restart."""
     shard_count: Annotated[int, Field(ge=1)] | None = None
-    shard_ids: list[int] | None = None
+    shard_ids: Annotated[list[int] | None, NoDecode, Listed] = None
     """The shards that this process runs. All of them if not given."""
 
     @model_validator(mode="after")
@@ -84,8 +115,8 @@ class ClassifierConfig(Section):
 
 
 class PolicyConfig(Section):
-    default_preset: Preset = "review"
-    default_language: Language = "en"
+    default_preset: Annotated[Preset, AnyCase] = "review"
+    default_language: Annotated[Language, AnyCase] = "en"
     default_timezone: ZoneName = "Africa/Addis_Ababa"
 
     def for_new_group(self) -> Settings:
@@ -101,10 +132,8 @@ class MonitoringConfig(Section):
 
 
 class LogConfig(Section):
-    level: Annotated[str, AfterValidator(str.upper), Field(pattern="(?i)^(debug|info|warning|error)$")] = (
-        "INFO"
-    )
-    format: Literal["auto", "text", "json"] = "auto"
+    level: Annotated[Literal["debug", "info", "warning", "error"], AnyCase] = "info"
+    format: Annotated[Literal["auto", "text", "json"], AnyCase] = "auto"
     """`auto` is text on a terminal and JSON elsewhere."""
 
 
@@ -146,23 +175,35 @@ class Config(BaseSettings):
         return [reveal(value) or "" for value in values if isinstance(value, SecretStr)]
 
     @classmethod
+    def _is_ours(cls, variable: str) -> bool:
+        """Whether a variable is meant as one of these settings. Other commands have variables too."""
+        sections = tuple(f"AMHATE_{name.upper()}_" for name in cls.model_fields)
+        return variable.startswith("AMHATE_") and ("__" in variable or variable.startswith(sections))
+
+    @classmethod
     def load(cls, path: Path | None = None) -> Self:
         """Reads `path`, or config.toml in the working folder if there is one."""
         path = path or (DEFAULT_FILE if DEFAULT_FILE.exists() else None)
-        for name in os.environ:
-            section, nested, _ = name.lower().removeprefix("amhate_").partition("__")
-            if name.startswith("AMHATE_") and nested and section not in cls.model_fields:
-                raise AmhateError(f"{name} is not a setting. config.example.toml lists them.")
+        given = _read(path) if path else {}
+        # pydantic-settings would pass over a misspelt section's variable, and obey a key such as _env_file.
+        for name in [*given, *filter(cls._is_ours, os.environ)]:
+            if name.lower().removeprefix("amhate_").partition("__")[0] not in cls.model_fields:
+                raise _unknown(name)
         try:
-            return cls(**(_read(path) if path else {}))  # type: ignore[arg-type]
+            return cls(**given)  # type: ignore[arg-type]
         except SettingsError as error:
-            raise AmhateError(f"Bad setting in the environment: {error}. A list is written [1, 2].") from None
+            raise AmhateError(f"Bad setting in the environment: {error}.") from None
         except ValidationError as errors:
             first = errors.errors()[0]
             key = ".".join(map(str, first["loc"]))
             if first["type"] == "extra_forbidden":
-                raise AmhateError(f"{key} is not a setting. config.example.toml lists them.") from None
+                raise _unknown(key) from None
             raise AmhateError(f"Bad setting {key}: {first['msg'].removeprefix('Value error, ')}.") from None
+
+
+def _unknown(key: str) -> AmhateError:
+    hint = " A variable has two underscores after its section." if key.startswith("AMHATE_") else ""
+    return AmhateError(f"{key} is not a setting. config.example.toml lists them.{hint}")
 
 
 def _read(path: Path) -> dict[str, object]:

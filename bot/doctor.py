@@ -18,15 +18,8 @@ def examine(config: Config) -> Iterator[Finding]:
     yield _model(config)
     known: list[Group] = []
     try:
-        with process.open_store(config) as store, store.engine.connect() as db:
-            known = groups.load_all(db, store.vault, tables.groups.c.left_at.is_(None))
-            waiting = db.scalar(select(func.count()).select_from(tables.outbox))
-            subscribed = set(db.scalars(select(tables.admins.c.group_id).filter_by(gets_cards=True)))
-        yield Finding("database", True, f"The key fits. Groups: {len(known)}. Jobs in the outbox: {waiting}.")
-        for group in known:
-            if group.log_chat_id is None and group.id not in subscribed and not _is_log_chat(group, known):
-                advice = "Nobody gets its cards, so cases wait in /queue. An admin can send /log there."
-                yield Finding(f"{group.platform} group {group.chat_id}", True, advice)
+        findings, known = _database(config)
+        yield from findings
     except AmhateError as error:
         yield Finding("database", False, str(error))
     try:
@@ -38,8 +31,23 @@ def examine(config: Config) -> Iterator[Finding]:
         yield from asyncio.run(_platform(name, section, chats))
 
 
-def _is_log_chat(group: Group, known: list[Group]) -> bool:
-    return any(other.log_chat_id == group.chat_id for other in known)
+def _database(config: Config) -> tuple[list[Finding], list[Group]]:
+    if path := process.missing_database(config):
+        return [Finding("database", True, f"There is none yet. The first run makes {path.absolute()}.")], []
+    with process.open_store(config) as store, store.engine.connect() as db:
+        known = groups.load_all(db, store.vault, tables.groups.c.left_at.is_(None))
+        waiting = db.scalar(select(func.count()).select_from(tables.outbox))
+        heard = set(db.scalars(select(tables.admins.c.group_id).filter_by(gets_cards=True)))
+    log_chats = {group.log_chat_id for group in known}
+    advice = "Nobody gets its cards, so cases wait in /queue. An admin can send /log there."
+    return [
+        Finding("database", True, f"The key fits. Groups: {len(known)}. Jobs in the outbox: {waiting}."),
+        *(
+            Finding(f"{group.platform} group {group.chat_id}", True, advice)
+            for group in known
+            if group.log_chat_id is None and group.id not in heard and group.chat_id not in log_chats
+        ),
+    ], known
 
 
 def _model(config: Config) -> Finding:

@@ -51,7 +51,7 @@ class Formatter(logging.Formatter):
 
 def start(level: str, form: str, secrets: Iterable[str]) -> None:
     """Sends our logs at `level`, and libraries' warnings, to standard error."""
-    handler = logging.StreamHandler()
+    level, handler = level.upper(), logging.StreamHandler()
     handler.setFormatter(Formatter(form == "json" or (form == "auto" and not sys.stderr.isatty()), secrets))
     handler.addFilter(
         lambda record: record.levelno >= logging.WARNING or record.name.partition(".")[0] in _OURS

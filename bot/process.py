@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack, suppress
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from amhate.batching import Batcher, Judge
@@ -27,10 +28,15 @@ EXIT_SECONDS = 9
 _MAX_PAUSE = 60
 
 
+def missing_database(config: Config) -> Path | None:
+    """Where the SQLite file belongs, if it isn't there."""
+    path = opening.sqlite_file(opening.locate(config.data_dir, reveal(config.database.url)))
+    return path if path and not path.exists() else None
+
+
 def open_store(config: Config, existing: bool = False) -> Store:
     """With `existing`, refuses to make a new database, which would hide a wrong data folder."""
-    path = opening.sqlite_file(opening.locate(config.data_dir, reveal(config.database.url)))
-    if existing and path and not path.exists():
+    if existing and (path := missing_database(config)):
         raise AmhateError(f"There is no database at {path}. Check data_dir, or start the bot first.")
     return Store.open(config.data_dir, reveal(config.database.url), reveal(config.database.key))
 

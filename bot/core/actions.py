@@ -65,7 +65,7 @@ async def set_mute(desk: Desk, group: Group, batch: list[Job]) -> Ending:
         return SKIPPED
     if until > now:
         await desk.port.mute(group.chat_id, user, max(until, now + _SHORTEST_MUTE))
-        return DONE
+        return DONE if job.kind == "mute" else SKIPPED
     try:
         await desk.port.unmute(group.chat_id, user)
     except PermanentError as error:

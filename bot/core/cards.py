@@ -50,6 +50,7 @@ _PROGRESS: dict[str, dict[Progress, str]] = {
         "skipped": N_("The sender was not muted."),
         "undoing": N_("Lifting the mute…"),
         "undone": N_("The mute was lifted."),
+        "kept": N_("The sender stays muted or banned because of another case."),
     },
     "ban": {
         "pending": N_("Banning…"),
@@ -57,6 +58,7 @@ _PROGRESS: dict[str, dict[Progress, str]] = {
         "failed": N_("I could not ban the sender."),
         "undoing": N_("Lifting the ban…"),
         "undone": N_("The ban was lifted."),
+        "kept": N_("The sender stays banned because of another case."),
     },
     "repost": {"done": N_("The text was reposted."), "failed": N_("I could not repost the text.")},
 }

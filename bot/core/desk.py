@@ -37,7 +37,7 @@ class Desk:
         self.reportable: Recent[str, Message] = Recent(1000)
         """The messages behind Report buttons. In memory only, since they are not cases."""
         self.tasks: set[asyncio.Task[Any]] = set()
-        self.last_admins: Recent[int, frozenset[int]] = Recent()
+        self._last_admins: Recent[int, frozenset[int]] = Recent()
         self.waiting_answers: Counter[int] = Counter()
         """For each chat, the answers that are waiting to be tried again."""
         self._admins: Recent[int, tuple[float, asyncio.Task[frozenset[int]]]] = Recent()
@@ -86,10 +86,15 @@ class Desk:
         except BaseException:
             self.forget_admins(group)
             raise
-        if listed != self.last_admins.get(group.id):
-            self.last_admins[group.id] = listed
+        if listed != self._last_admins.get(group.id):
+            self._last_admins[group.id] = listed
             self.spawn(self.store.write(groups.note_admins, group.id, listed))
         return listed
+
+    def is_known_admin(self, group: Group, user: int) -> bool:
+        """Without asking the platform."""
+        expiry, _ = self._admins.get(group.id, (0, None))
+        return expiry > self.clock() and user in self._last_admins.get(group.id, ())
 
     async def is_admin(self, group: Group, user: int) -> bool:
         try:
@@ -99,4 +104,4 @@ class Desk:
 
     def forget_admins(self, group: Group) -> None:
         self._admins.pop(group.id, None)
-        self.last_admins.pop(group.id, None)
+        self._last_admins.pop(group.id, None)

@@ -46,4 +46,6 @@ def complete(command: str, typed: str) -> list[str]:
     from bot.core.fields import completions
 
     options = completions(typed) if command == "settings" else ["off"] if command == "log" else []
-    return [option for option in options if typed.strip().lower() in option.lower()][:25]
+    return [option for option in options if all(word in option.lower() for word in typed.lower().split())][
+        :25
+    ]

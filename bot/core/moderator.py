@@ -120,7 +120,7 @@ def _consider(work: Casework, desk: Desk, item: _Item) -> tuple[Decision, bool, 
         return nothing, False, repeat
     if cases.is_cleared(work.db, group.id, fingerprint):
         return nothing, False, repeat
-    admin = sender.admin if sender.admin is not None else sender.id in desk.last_admins.get(group.id, ())
+    admin = sender.admin if sender.admin is not None else desk.is_known_admin(group, sender.id)
     strikes = cases.strikes(work.db, group.id, sender.id, message.sent_at) if tentative.strike else 0
     if earlier and (earlier.strike_until or 0) > message.sent_at:
         strikes -= 1

@@ -138,6 +138,11 @@ class Router:
         call.rights = await _rights(call, group) if group else Right.NONE
         if group and route.right in call.rights:
             call.about = group
+            if (route.right == Right.CONFIGURE or call.name == "log") and not call.desk.core.groups.serves(
+                group
+            ):
+                # The process that has the group's shard keeps its settings in memory.
+                raise AmhateError(t("Please do that in the group itself."))
             await route.run(call)
             return
         if not await self._admit(call):

@@ -48,6 +48,9 @@ _EFFECTS: dict[Kind, _Effect] = {
 }
 
 
+_AFTER_UNDOING = {"done": "undone", "skipped": "kept", "failed": "done"}
+
+
 def settle(db: Connection, vault: Vault, group: Group, batch: list[Job], ending: Ending, now: float) -> None:
     jobs.remove(db, batch)
     if not (effect := _EFFECTS.get(batch[0].kind)):
@@ -61,10 +64,10 @@ def settle(db: Connection, vault: Vault, group: Group, batch: list[Job], ending:
                 and job.details.get("notify")
                 and case.sender_kind in {"member", "channel"}
             ):
-                jobs.add(db, group.id, "notice", now, case.id)
+                # As old as the decision, so that it isn't sent if the deletion came late.
+                jobs.add(db, group.id, "notice", job.created_at, case.id)
     jobs.refresh_cards(db, found.values(), now)
-    jobs.wake(db, group.id, "card")
-    jobs.wake(db, group.id, "notice")
+    jobs.wake_followers(db, group.id)
     if effect.right:
         # With nowhere else to say it, say it where the bot acted by itself. An admin who pressed sees the card.
         chat = next((case.chat_id for case in found.values() if not case.decided_at), None)
@@ -77,7 +80,7 @@ def _advance(case: Case, job: Job, effect: _Effect, ending: Ending) -> bool:
     if effect.undoes:
         if state != "undoing":
             return False
-        setattr(case, effect.field, "done" if ending.outcome == "failed" else "undone")
+        setattr(case, effect.field, _AFTER_UNDOING[ending.outcome])
     elif state == "pending" or job.details.get("sent"):
         setattr(case, effect.field, ending.outcome)
     else:

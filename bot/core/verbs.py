@@ -2,9 +2,11 @@
 
 from typing import Literal, get_args
 
+from sqlalchemy import select
+
 from bot.core.casework import Casework
 from bot.core.port import Right
-from bot.store import cases
+from bot.store import cases, tables
 from bot.store.cases import Case
 
 Verb = Literal["delete", "clear", "keep", "mute", "unmute", "ban", "unban", "repost", "reopen"]
@@ -64,6 +66,8 @@ def apply(work: Casework, case: Case, verb: Verb, rights: Right, punishable: boo
         work.queue(
             "ban" if verb == "ban" else "unban", case, user=case.sender_id, sender_kind=case.sender_kind
         )
+    if verb in {"unmute", "unban"}:
+        _lift_from_others(work, case, verb.removeprefix("un"))
     if verb == "repost":
         case.repost = "pending"
         work.queue("repost", case)
@@ -80,3 +84,14 @@ def apply(work: Casework, case: Case, verb: Verb, rights: Right, punishable: boo
         case.status = "confirmed"
     if appealed and case.status != "open":
         work.queue("answer", case)
+
+
+def _lift_from_others(work: Casework, case: Case, field: str) -> None:
+    """Unmute and Unban are about the person, so the sender's other cases let go too."""
+    c = tables.cases.c
+    theirs = (c.group_id == case.group_id, c.sender_id == case.sender_id, c.id != case.id)
+    query = select(tables.cases).where(*theirs, c[field].in_(["pending", "done"]))
+    for other in cases.fetch(work.db, work.vault, query):
+        if field == "ban" or other.muted(work.now):
+            setattr(other, field, "undone")
+            work.save(other)

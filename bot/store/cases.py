@@ -22,7 +22,15 @@ Status = Literal[
     "overturned",  # an admin said that it is not hate
     "expired",  # its text was erased before anyone decided
 ]
-Progress = Literal["pending", "done", "failed", "skipped", "undoing", "undone"]
+Progress = Literal[
+    "pending",
+    "done",
+    "failed",
+    "skipped",
+    "undoing",
+    "undone",
+    "kept",  # undone for this case, but another case still holds the sender
+]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -98,9 +106,11 @@ _BY_MESSAGE = select(cases).where(
 )
 _BY_ALBUM = select(cases).where(_IN_GROUP, _c.album == bindparam("album"))
 _BY_IDS = select(cases).where(_c.id.in_(bindparam("ids", expanding=True)))
-_STRIKES = select(func.count()).where(
-    _c.sender_id == bindparam("sender"), _IN_GROUP, _c.strike_until > bindparam("now")
+_LIVE = select(_c.id).where(
+    _IN_GROUP, _c.sender_id == bindparam("sender"), _c.strike_until > bindparam("now")
 )
+# Counting stops far above any limit, so that one sender's thousandth message costs no more than their first.
+_STRIKES = select(func.count()).select_from(_LIVE.limit(99).subquery())
 _CLEARED = select(cleared.c.group_id).where(
     cleared.c.group_id == bindparam("group"), cleared.c.fingerprint == bindparam("fingerprint")
 )

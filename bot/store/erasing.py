@@ -85,9 +85,10 @@ async def purge(store: Store, now: float) -> list[int]:
     groups = tables.groups
     long_left = groups.c.left_at < now - DAY * LEFT_GROUP_DAYS
     gone = await store.read(lambda db: list(db.scalars(select(groups.c.id).where(long_left))))
-    for ids in await _ids(store, select(_c.id).where(_c.group_id.in_(gone))):
-        await store.write(_run, delete(tables.cases).where(_c.id.in_(ids)))
-    await store.write(_run, delete(groups).where(groups.c.id.in_(gone), long_left))
+    for group_id in gone:
+        for ids in await _ids(store, select(_c.id).filter_by(group_id=group_id)):
+            await store.write(_run, delete(tables.cases).where(_c.id.in_(ids)))
+        await store.write(_run, delete(groups).where(groups.c.id == group_id, long_left))
     for table, days in ((tables.album_items, _ALBUM_DAYS), (tables.audit, AUDIT_DAYS)):
         await store.write(_run, delete(table).where(table.c.at < now - DAY * days))
     await store.write(_run, delete(tables.offers).where(tables.offers.c.until < now))

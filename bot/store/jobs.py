@@ -67,6 +67,12 @@ def wake(db: Connection, group_id: int, kind: Kind) -> None:
     db.info.get("jobs", set()).add((group_id, kind))
 
 
+def wake_followers(db: Connection, group_id: int) -> None:
+    """Wakes the jobs that wait for the first try at an action."""
+    wake(db, group_id, "card")
+    wake(db, group_id, "notice")
+
+
 def add(
     db: Connection,
     group_id: int,
@@ -118,6 +124,8 @@ def postpone(db: Connection, jobs: Collection[Job], until: float) -> None:
     for job in jobs:
         values = {"due_at": until, "attempts": job.attempts + 1, "details": job.details}
         db.execute(update(outbox).filter_by(id=job.id).values(values))
+        if job.kind in {"delete", "mute"}:
+            wake_followers(db, job.group_id)
 
 
 def hurry(db: Connection, group_id: int, kind: Kind, now: float) -> None:

@@ -125,7 +125,7 @@ cases = _numbered(
     Index(None, "group_id", "day", "category", "status", "source", "removal"),
     Index(None, "group_id", "status", "id"),
     Index(None, "group_id", "id"),
-    Index(None, "sender_id", "group_id", "strike_until"),
+    Index(None, "group_id", "sender_id", "id"),
 )
 
 
@@ -137,6 +137,7 @@ def _index_cases_with(column: str, *key: str) -> None:
 _index_cases_with("sender_id", "group_id", "created_at")
 _index_cases_with("appealed_at", "group_id", "status", "id")
 _index_cases_with("decided_by", "decided_by")
+_index_cases_with("strike_until", "group_id", "sender_id", "strike_until")
 _index_cases_with("album", "group_id", "album")
 
 # The messages of recent albums, since a hateful caption takes the whole album with it.

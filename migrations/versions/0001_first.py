@@ -111,10 +111,8 @@ def upgrade() -> None:
         ["group_id", "day", "category", "status", "source", "removal"],
     )
     op.create_index("ix_cases_group_id_id", "cases", ["group_id", "id"])
+    op.create_index("ix_cases_group_id_sender_id_id", "cases", ["group_id", "sender_id", "id"])
     op.create_index("ix_cases_group_id_status_id", "cases", ["group_id", "status", "id"])
-    op.create_index(
-        "ix_cases_sender_id_group_id_strike_until", "cases", ["sender_id", "group_id", "strike_until"]
-    )
     op.create_index(
         "ix_cases_with_album",
         "cases",
@@ -142,6 +140,13 @@ def upgrade() -> None:
         ["group_id", "created_at"],
         sqlite_where=sa.text("sender_id IS NOT NULL"),
         postgresql_where=sa.text("sender_id IS NOT NULL"),
+    )
+    op.create_index(
+        "ix_cases_with_strike_until",
+        "cases",
+        ["group_id", "sender_id", "strike_until"],
+        sqlite_where=sa.text("strike_until IS NOT NULL"),
+        postgresql_where=sa.text("strike_until IS NOT NULL"),
     )
     op.create_table(
         "cleared",
