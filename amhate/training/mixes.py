@@ -18,10 +18,10 @@ TEACHER: Mix = {
     ("emotion", "am"): 0.05, ("questions", "am"): 0.15, ("religious questions", "am"): 0.4, ("news", "am"): 0.2,
 }  # fmt: skip
 STUDENT: Mix = {
-    ("ranlp", "am"): 1, ("trac", "am"): 1, ("polar", "am"): 0.3, ("written", "am"): 1.5, (TAUGHT, "am"): 0.25,
+    ("ranlp", "am"): 1, ("trac", "am"): 1, ("polar", "am"): 0.3, ("written", "am"): 2, (TAUGHT, "am"): 0.33,
     (MISTAKEN, "am"): 1, ("afrisenti", "am"): 0.5, ("emotion", "am"): 0.15, ("questions", "am"): 0.2,
     ("religious questions", "am"): 0.5, ("news", "am"): 0.25,
-    ("hatexplain", "en"): 0.15, ("polar", "en"): 0.1, ("news", "en"): 0.1, ("written", "en"): 2,
+    ("hatexplain", "en"): 0.12, ("polar", "en"): 0.1, ("news", "en"): 0.1, ("written", "en"): 2,
 }  # fmt: skip
 NGRAMS: Mix = {
     ("ranlp", "am"): 1, ("trac", "am"): 1, ("polar", "am"): 1, ("written", "am"): 2, (TAUGHT, "am"): 1,

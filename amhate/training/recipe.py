@@ -37,7 +37,7 @@ T = TypeVar("T")
 BASE = "FacebookAI/xlm-roberta-base"
 _PIECES = 8_500
 _TEACHER_LAYERS, _TEACHER_EPOCHS, _TEACHER_RATE = 8, 3, 5e-5
-_STUDENT_LAYERS, _STUDENT_EPOCHS, _STUDENT_RATE = 4, 4, 8e-5
+_STUDENT_LAYERS, _STUDENT_EPOCHS, _STUDENT_RATE = 4, 3, 8e-5
 _NGRAM_BITS = 19
 # The teacher's share in the labels that it and the n-grams give together.
 _TEACHER_SHARE = 0.55
