@@ -28,6 +28,7 @@ from bot.core.i18n import Language
 from bot.core.settings import Preset, Settings, ZoneName
 
 DEFAULT_FILE = Path("config.toml")
+DEFAULT_DATA = Path("data")
 MAX_FILE_BYTES = 1_000_000
 
 
@@ -86,8 +87,7 @@ class TelegramConfig(PlatformConfig):
 class DiscordConfig(PlatformConfig):
     api_url: Address | None = None
     gateway_url: Address | None = None
-    catch_up_hours: Annotated[float, Field(ge=0)] = 24
-    catch_up_messages: Annotated[int, Field(ge=0)] = 1000
+    catch_up_hours: Annotated[float, Field(ge=0, le=14 * 24)] = 24
     """How far back each channel is read after a restart."""
     shard_count: Annotated[int, Field(ge=1)] | None = None
     shard_ids: Annotated[list[int] | None, NoDecode, Listed] = None
@@ -142,7 +142,9 @@ class Config(BaseSettings):
         env_prefix="AMHATE_", env_nested_delimiter="__", env_ignore_empty=True, extra="forbid"
     )
 
-    data_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Path("data")
+    data_dir: Annotated[
+        Path, BeforeValidator(lambda path: path or DEFAULT_DATA), AfterValidator(Path.expanduser)
+    ] = DEFAULT_DATA
     telegram: TelegramConfig = TelegramConfig()
     discord: DiscordConfig = DiscordConfig()
     database: DatabaseConfig = DatabaseConfig()

@@ -26,7 +26,7 @@ class Place(NamedTuple):
 
 
 class Cursor(NamedTuple):
-    """How far an adapter has read one of its streams."""
+    """How far an adapter has read one of its streams. A position of 0 erases the key."""
 
     key: str
     position: int

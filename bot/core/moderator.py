@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, delete
 
 from bot.core import metrics
 from bot.core.casework import STALE_SECONDS, Casework, unproven
@@ -45,7 +45,9 @@ def save_cursors(db: Connection, platform: str, cursors: Iterable[Cursor]) -> No
     rows = [
         {"platform": platform, "key": key, "position": position} for key, position in dict(cursors).items()
     ]
-    upsert(db, tables.cursors, rows)
+    upsert(db, tables.cursors, [row for row in rows if row["position"]])
+    if ended := [row["key"] for row in rows if not row["position"]]:
+        db.execute(delete(tables.cursors).filter_by(platform=platform).where(tables.cursors.c.key.in_(ended)))
 
 
 async def moderate(

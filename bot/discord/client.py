@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from datetime import timedelta
 
 import discord
 
@@ -37,6 +38,8 @@ class Client(discord.AutoShardedClient):
             intents=INTENTS, max_messages=None, max_ratelimit_timeout=30, guild_ready_timeout=GUILDS_SECONDS
         )
         self.shard_ids = config.shard_ids
+        self.reach = timedelta(hours=config.catch_up_hours)
+        """How far back the bot catches up."""
         self.concurrency = 1
         self.up: set[int] = set()
         """The shards that are connected."""

@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 
 import discord
 
@@ -12,12 +11,11 @@ from bot.core.events import Added, Chat, Cursor, Event
 from bot.core.port import PermanentError, TransientError
 from bot.discord import Json, rights
 from bot.discord.backlog import Backlog
+from bot.discord.client import Client
 from bot.discord.rest import MESSAGES, call
 
 log = logging.getLogger(__name__)
 
-REACH = timedelta(hours=24)
-"""How far back the bot catches up."""
 PAGE = 100
 # Few enough to leave most of Discord's 50 requests a second to deletions.
 READERS = 3
@@ -33,8 +31,6 @@ class _Gap:
     after: int
     before: int | None = None
     """The first message since, that the gateway did deliver."""
-    latest: int = 0
-    """The last message that the gateway delivered meanwhile."""
     widened: bool = False
     """Whether more was missed since the last page was asked for."""
     failures: int = 0
@@ -42,13 +38,22 @@ class _Gap:
 
 
 class History:
-    """A channel's cursor never passes a gap: new messages are judged at once, but don't move it meanwhile."""
+    """A channel's cursor never passes a gap: new messages are judged at once, but don't move it meanwhile.
+
+    Each unbroken run of those has a cursor of its own, CHANNEL+FIRST, so that a restart doesn't take them again.
+    """
 
     def __init__(
-        self, client: discord.Client, backlog: Backlog, cursors: dict[str, int], translate: Translate
+        self, client: Client, backlog: Backlog, cursors: dict[str, int], translate: Translate
     ) -> None:
         self._client, self._backlog, self._translate = client, backlog, translate
         self._positions = cursors
+        self._runs: dict[int, dict[int, int]] = {}
+        """For each channel, the first and last message of each run that was judged ahead of its cursor."""
+        for key, last in cursors.items():
+            channel, _, first = key.partition("+")
+            if first:
+                self._runs.setdefault(int(channel), {})[int(first)] = last
         self._gaps: dict[int, _Gap] = {}
         self._fetched: dict[int, int] = {}
         """Each channel's newest message read from the history, which the gateway may yet deliver too."""
@@ -60,7 +65,7 @@ class History:
         if new or key not in self._positions:
             self._positions[key] = discord.utils.time_snowflake(now)
             return Cursor(key, self._positions[key])
-        floor = max(self._positions[key], discord.utils.time_snowflake(now - REACH))
+        floor = max(self._positions[key], discord.utils.time_snowflake(now - self._client.reach))
         for channel in (*guild.channels, *guild.threads):
             if isinstance(channel, discord.abc.Messageable):
                 last, after = channel.last_message_id, max(floor, self._positions.get(str(channel.id), 0))
@@ -77,8 +82,10 @@ class History:
         if self._backlog.full:
             self._open(guild, channel, message - 1)
         elif gap := self._gaps.get(channel):
-            gap.before, gap.latest = gap.before or message, message
-            self._backlog.put(guild, event)
+            first = gap.before = gap.before or message
+            runs = self._runs.setdefault(channel, {})
+            runs[first] = max(message, runs.get(first, 0))
+            self._backlog.put(guild, replace(event, cursor=Cursor(f"{channel}+{first}", runs[first])))
         else:
             self._backlog.put(guild, self._marked(event, channel, message))
 
@@ -114,10 +121,12 @@ class History:
             except Exception as error:
                 log.error("Catching up in channel %s failed: %s", channel, type(error).__name__)
             del self._gaps[channel]
-            if gap.latest and (guild := self._client.get_guild(gap.guild)):
+            if (runs := self._runs.pop(channel, None)) and (guild := self._client.get_guild(gap.guild)):
                 # An event that changes nothing, to move the cursor past what was judged meanwhile.
                 present = Added(group=Chat(guild.id, guild.name), place=None)
-                self._backlog.put(guild.id, self._marked(present, channel, gap.latest))
+                self._backlog.put(guild.id, self._marked(present, channel, max(runs.values())))
+                for first in runs:
+                    self._backlog.put(guild.id, replace(present, cursor=Cursor(f"{channel}+{first}", 0)))
 
     async def _close(self, channel: int, gap: _Gap) -> None:
         while guild := self._client.get_guild(gap.guild):
@@ -131,7 +140,8 @@ class History:
                 event = await self._translate(guild, data, gap.members)
                 if gap.before and message >= gap.before:
                     return
-                if event:
+                runs = self._runs.get(channel, {})
+                if event and not any(first <= message <= last for first, last in runs.items()):
                     self._backlog.put(guild.id, self._marked(event, channel, message))
                 gap.after = self._fetched[channel] = message
             if (len(page) < PAGE or gap.after == start) and not gap.widened:

@@ -29,7 +29,7 @@ RECENT_SECONDS = 600
 FIRST_MESSAGE_SECONDS = 1.0
 DRAIN_SECONDS = 2
 
-Parser = Callable[[Json], None]
+Parser = Callable[[Json], object]
 
 
 class Listener:
@@ -65,11 +65,14 @@ class Listener:
             "THREAD_UPDATE": partial(self._thread_changed, parsers["THREAD_UPDATE"]),
         }
         parsers.update({name: partial(self._guarded, name, handler) for name, handler in handlers.items()})
-        self.spawn(self._backlog.feed(self._inbox))
-        self.spawn(self._history.read())
+        connected = asyncio.create_task(connection)
+        # Without any one of these the bot is deaf, so the end of one ends the session.
+        vital = [connected, self.spawn(self._backlog.feed(self._inbox)), self.spawn(self._history.read())]
         try:
-            await connection
+            for ended in (await asyncio.wait(vital, return_when=asyncio.FIRST_COMPLETED))[0]:
+                ended.result()
         finally:
+            connected.cancel()
             # What is not committed in this time is read from the history at the next start.
             self._listening = False
             try:
@@ -78,13 +81,14 @@ class Listener:
             finally:
                 for task in self._tasks:
                     task.cancel()
-                await asyncio.gather(*self._tasks, return_exceptions=True)
+                await asyncio.gather(connected, *self._tasks, return_exceptions=True)
 
-    def spawn(self, work: Coroutine[object, object, None]) -> None:
-        """Runs work whose failure must not stop moderation."""
+    def spawn(self, work: Coroutine[object, object, None]) -> asyncio.Task[None]:
+        """Runs work that ends with the session. Its failure is logged."""
         task = asyncio.create_task(work, name=getattr(work, "__qualname__", None))
         self._tasks.add(task)
         task.add_done_callback(self._finished)
+        return task
 
     def _finished(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)

@@ -83,3 +83,8 @@ def test_a_misspelt_variable_is_refused(monkeypatch, name):
 def test_a_named_file_must_exist():
     with pytest.raises(AmhateError, match="No such file"):
         Config.load(Path("missing.toml"))
+
+
+def test_an_empty_data_folder_means_the_default_and_not_the_working_folder(tmp_path):
+    (path := tmp_path / "config.toml").write_text('data_dir = ""')
+    assert Config.load(path).data_dir.name == "data"

@@ -1,5 +1,3 @@
-from datetime import timedelta
-
 from tests.bot.discord.stage import HATE
 from tests.servers.discord import Permission, snowflake
 from tests.support.waiting import until
@@ -43,13 +41,12 @@ async def test_the_history_spares_admins_and_trusted_roles_and_leaves_old_comman
     assert not any(each.message.get("message_reference") for each in offline.server.posted)
 
 
-async def test_the_bot_reaches_back_only_so_far(offline, monkeypatch):
+async def test_the_bot_reaches_back_only_so_far(offline):
     async with offline.running():
         pass
     too_old = offline.say(HATE)
-    monkeypatch.setattr("bot.discord.history.REACH", -timedelta(hours=1))
     recent = offline.say(HATE, id=snowflake(ago=-7200))
-    async with offline.running():
+    async with offline.running(discord__catch_up_hours=0):
         await offline.deleted(recent)
         await offline.settled()
     assert not offline.is_deleted(too_old)
@@ -61,11 +58,16 @@ async def test_new_messages_are_judged_while_the_history_fails_and_the_gap_outli
     missed = offline.say(HATE)
     fault = offline.server.fail(READ, 503, times=10_000)
     async with offline.running():
+        offline.say("selam")
         await offline.deleted(offline.say(HATE))
     assert not offline.is_deleted(missed)
+    later = offline.say(HATE)
     fault.times = 1
-    async with offline.running():
-        await offline.deleted(missed)
+    async with offline.running() as core:
+        await offline.deleted(missed, later)
+        await offline.settled()
+        assert offline.counted() == 4
+        assert not [key for key in await core.inboxes["discord"].cursors() if "+" in key]
 
 
 async def test_overload_leaves_messages_in_the_history_and_loses_none(stage, monkeypatch):
@@ -88,6 +90,13 @@ async def test_a_resumed_session_replays_and_a_lost_one_is_read_from_the_history
     await stage.deleted(stage.say(HATE))
     await stage.settled()
     assert (gateway.identifies, stage.counted()) == (2, 3)
+
+
+async def test_if_the_core_fails_to_take_a_batch_the_session_starts_again_and_reads_it(stage, monkeypatch):
+    monkeypatch.setattr("bot.discord.listener.DRAIN_SECONDS", 0)
+    monkeypatch.setattr(stage.core.inboxes["discord"], "handle", None)
+    await stage.deleted(stage.say(HATE))
+    assert stage.server.gateway.identifies == 2
 
 
 async def test_being_removed_is_noticed_while_running_and_at_the_next_start(offline):
