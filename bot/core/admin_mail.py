@@ -124,10 +124,18 @@ def _merge(db: Connection, desk: Desk, group: Group, raid: bool) -> bool:
         parcels.queue(db, desk.vault, group, cards.raid_alert(group), now, fleeting=True)
     if categories.total() <= _FEW:
         return False
-    merged = cards.merged(group, categories, removals, cases.newest(db, desk.vault, _FEW, theirs))
+    samples = list(db.scalars(select(table.c.id).where(theirs).order_by(table.c.id.desc()).limit(_FEW)))
     db.execute(delete(outbox).where(*waiting))
-    parcels.queue(db, desk.vault, group, merged, now, fleeting=True)
+    jobs.add(
+        db, group.id, "post", now, fleeting=True, categories=categories, removals=removals, samples=samples
+    )
     return True
+
+
+async def _draw_merged(desk: Desk, group: Group, details: dict[str, Any]) -> Outgoing:
+    """Drawn when it is sent, so that it quotes nothing that was erased while it waited."""
+    samples = await desk.store.read(cases.newest, desk.vault, _FEW, tables.cases.c.id.in_(details["samples"]))
+    return cards.merged(group, Counter(details["categories"]), Counter(details["removals"]), samples)
 
 
 async def refresh(desk: Desk, group: Group, batch: list[Job]) -> Ending:
@@ -153,8 +161,10 @@ async def refresh(desk: Desk, group: Group, batch: list[Job]) -> Ending:
 
 async def post(desk: Desk, group: Group, batch: list[Job]) -> Ending:
     job = batch[0]
-    message = parcels.unpack(desk.vault, job.sealed or b"")
     to = await _destinations(desk, group)
+    message = (
+        parcels.unpack(desk.vault, job.sealed) if job.sealed else await _draw_merged(desk, group, job.details)
+    )
     if await _deliver(desk, to, job, message):
         return DONE
     if (chat := job.details.get("or_in")) and group.left_at is None:

@@ -83,7 +83,7 @@ class Core:
 
         def write(db: Connection) -> bool:
             if first := groups.claim(db, group.id, once, self.clock()):
-                parcels.queue(db, self.store.vault, group, message, self.clock())
+                parcels.queue(db, self.store.vault, group, message, self.clock(), personal=True)
             return first
 
         return await self.store.write(write)

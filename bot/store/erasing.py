@@ -72,9 +72,13 @@ async def forget(store: Store, platform: str, user: int, now: float) -> None:
             case.evidence.decider = ""
 
     here = _c.group_id.in_(select(tables.groups.c.id).filter_by(platform=platform))
-    # A digest that is waiting for somewhere to go may name them.
+    # A digest that hasn't gone out yet may name them.
     outbox, theirs = tables.outbox.c, select(_c.group_id).where(_c.sender_id == user, here)
-    undelivered = (outbox.kind == "post", outbox.attempts > 0, outbox.group_id.in_(theirs))
+    undelivered = (
+        outbox.kind == "post",
+        outbox.details["personal"].as_boolean(),
+        outbox.group_id.in_(theirs),
+    )
     await store.write(_run, delete(tables.outbox).where(*undelivered))
     await _rewrite(store, as_sender, now, _c.sender_id == user, here)
     await _rewrite(store, as_admin, now, _c.decided_by == user, _c.sealed.is_not(None), here)

@@ -2,6 +2,7 @@ import pytest
 
 from bot.core.events import Removed, Sender
 from bot.core.outgoing import compose
+from bot.core.port import TransientError
 from bot.store import tables
 from bot.store.erasing import DAY
 from tests.support.rig import ADMIN, DOUBTFUL, GROUP, HATE, MEMBER, OTHER
@@ -48,6 +49,21 @@ async def test_forget_erases_one_persons_text_and_name_everywhere_and_keeps_thei
     assert (await rig.strikes(), (await rig.cases())[1].evidence.link) == (1, "https://example.org/1")
     assert not any("Kebede" in text for text in rig.seen())
     assert [row for row in await rig.rows(tables.outbox) if row.sealed] == []
+
+
+async def test_forget_reaches_a_merged_card_and_a_digest_that_wait_behind_a_rate_limit(rig):
+    rig.port.fail("send", TransientError("429", 30))
+    await rig.handle(
+        *(rig.message(f"{DOUBTFUL} {each}", Sender(each)) for each in range(1, 20)),
+        rig.message("ምስጢር [religious 0.65]"),
+    )
+    await rig.core.post(rig.group, compose("Repeat offenders: Kebede"), "week")
+    await rig.command("/forget", MEMBER)
+    assert rig.seen() == []
+    await rig.wait(31)
+    alert, merged = rig.seen()
+    assert "Possible raid" in alert
+    assert ("New cases: 20" in merged, f"{DOUBTFUL} 19" in merged, "ምስጢር" in merged) == (True, True, False)
 
 
 async def test_forget_erases_an_admins_name_from_what_they_decided(rig):
