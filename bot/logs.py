@@ -62,6 +62,8 @@ def start(level: str, form: str, secrets: Iterable[str]) -> None:
     for name in _OURS:
         logging.getLogger(name).setLevel(level)
     sys.excepthook = _log_crash
+    # Otherwise a line that can't be written, as on a full disk, is dumped with its values and its error's message.
+    logging.raiseExceptions = False
 
 
 def _log_crash(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:

@@ -97,7 +97,8 @@ async def serve(
 
     require_token(config)
     async with AsyncExitStack() as stack:
-        store = stack.enter_context(open_store(config))
+        # In a thread, so that a database that doesn't answer can't keep the signals from being heard.
+        store = stack.enter_context(await asyncio.to_thread(open_store, config))
         if not await _reach(judge, stop):
             return
         core = Core(store, Batcher(judge), config.policy.for_new_group(), digest=digest.on_demand)

@@ -2,10 +2,11 @@
 
 import asyncio
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
+from typing import TypeVar
 
 from sqlalchemy import select
 
@@ -22,10 +23,13 @@ from bot.store import tables
 from bot.store.groups import Group
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
+R = TypeVar("R")
 
 MAX_CALLS = 256
 """Commands and presses in hand at once. Past it, intake waits."""
 _COMMIT_PATIENCE = 3
+_RETRY_SECONDS = 1.0
 
 
 class Inbox:
@@ -80,10 +84,7 @@ class Inbox:
     async def moderate(self, messages: Sequence[Message]) -> list[Decision]:
         """One decision for each message, in order, once they are committed."""
         try:
-            placed = [(message, await self._membership.group_of(message.group)) for message in messages]
-            ours = [(message, group) for message, group in placed if group]
-            decisions = iter(await moderator.moderate(self.desk, ours, _cursors(messages)))
-            return [next(decisions) if group else moderator.UNREAD for _, group in placed]
+            return await _patiently(self._decide, messages)
         except Exception:
             if len(messages) > 1:
                 half = len(messages) // 2
@@ -92,10 +93,16 @@ class Inbox:
             await self._save(_cursors(messages))
             return [moderator.UNREAD] * len(messages)
 
+    async def _decide(self, messages: Sequence[Message]) -> list[Decision]:
+        placed = [(message, await self._membership.group_of(message.group)) for message in messages]
+        ours = [(message, group) for message, group in placed if group]
+        decisions = iter(await moderator.moderate(self.desk, ours, _cursors(messages)))
+        return [next(decisions) if group else moderator.UNREAD for _, group in placed]
+
     async def _change(self, changes: Sequence[Event]) -> None:
         for change in changes:
             try:
-                await self._membership.apply(change)
+                await _patiently(self._membership.apply, change)
             except Exception:
                 _skip("change")
 
@@ -139,6 +146,17 @@ class Inbox:
             with suppress(PlatformError):
                 return not (command.sender.admin or await self.desk.is_admin(group, command.sender.id))
         return True
+
+
+async def _patiently(handle: Callable[[T], Awaitable[R]], work: T) -> R:
+    """Waits out a machine that is short of memory or files, which is no fault of the event in hand."""
+    while True:
+        try:
+            return await handle(work)
+        except (OSError, MemoryError):
+            metrics.FAILURES.labels("machine").inc()
+            log.exception("The machine is short of something. Trying again.")
+            await asyncio.sleep(_RETRY_SECONDS)
 
 
 def _kind(event: Event) -> type:

@@ -66,7 +66,11 @@ class Outbox:
         """Works until cancelled. Commits wake it; the sweep finds retries and other processes' jobs."""
         self._running = True
         while True:
-            await self._sweep()
+            try:
+                await self._sweep()
+            except Exception:
+                metrics.FAILURES.labels("outbox").inc()
+                log.exception("The outbox can't be read, and will be tried again.")
             await asyncio.sleep(SWEEP_SECONDS)
 
     async def drain(self) -> None:

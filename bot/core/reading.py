@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
@@ -20,6 +21,8 @@ log = logging.getLogger(__name__)
 NOTHING = Verdict.unjudged(UNKNOWN_LANGUAGE)
 _MAX_PARTS = 30
 _MAX_PAUSE = 5.0
+# Hostile, since a harmless text would not reach every stage of the classifier.
+_PROBE = "እነዚህ ጠላቶች ናቸው፤ ሁሉም ከሀገር መጥፋት አለባቸው"
 
 
 @lru_cache(maxsize=4096)
@@ -62,23 +65,31 @@ class Reader:
         return [without_allowed(text, settings) for text in own], quoted
 
     async def classify(self, texts: Sequence[str]) -> list[Verdict]:
+        try:
+            return await self._patiently(texts, OSError, AmhateError) if texts else []
+        except Exception:
+            if len(texts) > 1:
+                half = len(texts) // 2
+                return await self.classify(texts[:half]) + await self.classify(texts[half:])
+        # The text is to blame only if it fails again straight after one that no cache has seen passes.
+        await self._patiently([f"{_PROBE} {time.time_ns()}"], Exception)
+        try:
+            return await self._patiently(texts, OSError, AmhateError)
+        except Exception:
+            metrics.FAILURES.labels("text").inc()
+            log.exception("A text broke the classifier, and is left unjudged.")
+            return [NOTHING]
+
+    async def _patiently(self, texts: Sequence[str], *outages: type[Exception]) -> list[Verdict]:
         pause = 0.1
-        while texts:
+        while True:
             try:
                 verdicts = await self._batcher.classify(texts)
-            except (OSError, AmhateError) as error:
+            except outages as error:
                 self.outage = str(error) if isinstance(error, AmhateError) else type(error).__name__
                 metrics.FAILURES.labels("classifier").inc()
                 log.error("The classifier can't be used (%s). Trying again.", self.outage)
                 await asyncio.sleep(pause := min(2 * pause, _MAX_PAUSE))
-            except Exception:
-                if len(texts) > 1:
-                    half = len(texts) // 2
-                    return await self.classify(texts[:half]) + await self.classify(texts[half:])
-                metrics.FAILURES.labels("text").inc()
-                log.exception("A text broke the classifier, and is left unjudged.")
-                return [NOTHING]
             else:
                 self.outage = None
                 return verdicts
-        return []

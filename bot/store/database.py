@@ -14,6 +14,7 @@ from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError, OperationalError
 
 from amhate.errors import AmhateError
+from bot.core import metrics
 from bot.store import opening
 from bot.store.vault import Vault
 
@@ -36,6 +37,8 @@ _SQLITE_OUTAGES = (
     "NOTADB",
     "PROTOCOL",
 )
+# Read-only, as after a failover or on a host whose disk is full; and a privilege that was taken away.
+_POSTGRES_OUTAGES = ("25006", "42501")
 
 
 class _Write(NamedTuple):
@@ -48,7 +51,11 @@ def _is_outage(error: Exception) -> bool:
     cause = getattr(error, "orig", error)
     if isinstance(cause, sqlite3.Error):
         return getattr(cause, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(_SQLITE_OUTAGES)
-    return isinstance(error, OperationalError) or getattr(error, "connection_invalidated", False)
+    return (
+        isinstance(error, OperationalError)
+        or getattr(error, "connection_invalidated", False)
+        or getattr(cause, "sqlstate", None) in _POSTGRES_OUTAGES
+    )
 
 
 def _cause(error: Exception) -> str:
@@ -155,16 +162,20 @@ class Store:
 
     async def _patiently(self, threads: ThreadPoolExecutor, work: Callable[[], T]) -> T:
         pause, failed = 0.1, False
-        while True:
-            try:
-                result = await asyncio.wrap_future(threads.submit(work))
-            except Exception as error:
-                if not _is_outage(error):
-                    raise
-                self.outage, failed = _cause(error), True
+        try:
+            while True:
+                try:
+                    return await asyncio.wrap_future(threads.submit(work))
+                except Exception as error:
+                    if not _is_outage(error):
+                        raise
+                    self.outage, failed = _cause(error), True
+                metrics.FAILURES.labels("database").inc()
                 log.error("The database can't be used (%s). Trying again.", self.outage)
                 await asyncio.sleep(pause := min(2 * pause, _MAX_PAUSE))
-            else:
-                if failed:
-                    self.outage = None
-                return result
+                if self.engine.dialect.name == "postgresql":
+                    # A session that began read-only stays so.
+                    self.engine.dispose()
+        finally:
+            if failed:
+                self.outage = None

@@ -1,6 +1,7 @@
 """Connecting to the database, bringing its schema up to date, and finding its key."""
 
 import os
+import threading
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ KEY_FILE = "amhate.key"
 _PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON")
 BUSY_SECONDS = 2
 _MIGRATION_LOCK = 0x616D68617465
+# Alembic keeps the connection that it is migrating in a global.
+_ALEMBIC = threading.Lock()
 
 
 def locate(data_dir: Path, url: str | None) -> URL:
@@ -74,7 +77,8 @@ def migrate(db: Connection, revision: str = "head") -> None:
     config = Config(attributes={"connection": db})
     config.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
     try:
-        command.upgrade(config, revision)
+        with _ALEMBIC:
+            command.upgrade(config, revision)
     except CommandError:
         raise AmhateError("The database was written by a newer amhate. Upgrade amhate to open it.") from None
 

@@ -9,6 +9,7 @@ from bot.core.events import Cursor, Sender
 from bot.core.port import PermanentError, TransientError
 from bot.store import tables
 from bot.store.erasing import DAY
+from tests.support.judge import ScriptedJudge
 from tests.support.rig import ADMIN, DOUBTFUL, EXTREME, GROUP, HATE, MEMBER, OTHER
 from tests.support.waiting import until
 
@@ -116,6 +117,20 @@ async def test_a_message_that_breaks_a_handler_is_skipped_alone(rig, monkeypatch
         {"poll": 3},
     )
     assert "broke its handler" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("owner", "method", "error"),
+    [(casework.Casework, "open", MemoryError), (ScriptedJudge, "classify", RuntimeError)],
+)
+async def test_a_fault_that_passes_is_not_blamed_on_the_message(rig, monkeypatch, owner, method, error):
+    def once(*_):
+        monkeypatch.undo()
+        raise error
+
+    monkeypatch.setattr(owner, method, once)
+    message = await rig.say(HATE)
+    assert rig.deleted == [message.id]
 
 
 async def test_while_the_classifier_is_down_nothing_is_confirmed_or_lost(rig, judge, monkeypatch):

@@ -79,6 +79,20 @@ async def test_a_connection_that_is_cut_mid_write_is_made_again(store):
     assert (len(tries), await store.read(keys)) == (2, ["a"])
 
 
+@pytest.mark.parametrize("url", ["postgresql"], indirect=True)
+async def test_a_database_that_has_gone_read_only_costs_no_message(rig):
+    with rig.store.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as operator:
+        alter = f"ALTER DATABASE {rig.store.engine.url.database} SET default_transaction_read_only ="
+        operator.exec_driver_sql(f"{alter} on")
+        operator.detach()
+        rig.store.engine.dispose()
+        handling = asyncio.create_task(rig.say(HATE))
+        assert "read-only" in await until(lambda: rig.store.outage)
+        operator.exec_driver_sql(f"{alter} off")
+    message = await handling
+    assert rig.deleted == [message.id]
+
+
 async def test_every_query_of_a_groups_life(rig):
     await rig.handle(rig.message("ሰላም"), rig.message(EXTREME, album="a"), rig.message("", album="a"))
     await rig.command("/appeal", MEMBER, group=None)
