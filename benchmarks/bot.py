@@ -7,7 +7,8 @@ import asyncio
 import json
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
 from enum import StrEnum
 from importlib import import_module
 from itertools import islice
@@ -124,9 +125,9 @@ def _megabytes(pid: int, field: str) -> int:
     return int(kilobytes) // 1024
 
 
-async def measure(
-    platform: Platform, traffic: Traffic, groups: int, messages: int, seconds: int
-) -> dict[str, Any]:
+@asynccontextmanager
+async def running(platform: Platform) -> AsyncIterator[tuple[Any, int]]:
+    """Gives the platform's driver, and the process id of a bot that is connected to it."""
     # The tests' drivers are untyped, and only one platform's is needed.
     make_driver = getattr(import_module(f"tests.scenarios.{platform}_driver"), f"{platform.title()}Driver")
     as_process = import_module("tests.scenarios.running").as_process
@@ -135,10 +136,17 @@ async def measure(
             make_driver(checked=False) as driver,
             as_process(driver.environment, Path(folder), policy__default_preset="strict") as process,
         ):
-            load = Load(driver, traffic.group())
             await driver.connected()
-            await load.add_groups(groups)
-            figures = {**await latency(load, seconds), **await flood(load, messages, process.pid)}
+            yield driver, process.pid
+
+
+async def measure(
+    platform: Platform, traffic: Traffic, groups: int, messages: int, seconds: int
+) -> dict[str, Any]:
+    async with running(platform) as (driver, pid):
+        load = Load(driver, traffic.group())
+        await load.add_groups(groups)
+        figures = {**await latency(load, seconds), **await flood(load, messages, pid)}
     return {"platform": platform, "groups": groups, "messages": messages, **figures}
 
 

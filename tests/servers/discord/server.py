@@ -93,7 +93,7 @@ class DiscordServer(World):
         }
 
     def fail(self, pattern, outcome, *, times=1, retry_after=0.01):
-        """Answers the next calls that match "METHOD /route" with an HTTP status, a Refusal, or "cut"."""
+        """Answers the next calls that match "METHOD /route" with an HTTP status, a Refusal, "cut" or "hang"."""
         self._faults.append(Fault(pattern, outcome, times, retry_after))
         return self._faults[-1]
 
@@ -131,7 +131,7 @@ class DiscordServer(World):
         if not by_token and request.headers.get("Authorization") != f"Bot {self.token}":
             return _json({"message": "401: Unauthorized", "code": 0}, 401)
         if fault := self._fault_for(call):
-            return _inject(fault, request)
+            return await _inject(fault, request)
         try:
             if self.checked and (violation := spec.violation(call.method, route, call.query, call.body)):
                 raise Refusal(50035, violation)
@@ -160,7 +160,9 @@ async def _read(request):
     return json.loads(parts.pop("payload_json")), parts
 
 
-def _inject(fault, request):
+async def _inject(fault, request):
+    if fault.outcome == "hang":
+        await asyncio.Event().wait()
     if isinstance(fault.outcome, Refusal):
         return _refuse(fault.outcome)
     if fault.outcome == "cut":
