@@ -64,8 +64,12 @@ async def set_mute(desk: Desk, group: Group, batch: list[Job]) -> Ending:
         # On Telegram, changing what a banned member may do would let them back in.
         return SKIPPED
     if until > now:
-        await desk.port.mute(group.chat_id, user, max(until, now + _SHORTEST_MUTE))
+        # Each of a raider's messages queues a mute, and one call serves all that were decided before it.
+        if desk.muted_until.get((group.id, user)) != until:
+            await desk.port.mute(group.chat_id, user, max(until, now + _SHORTEST_MUTE))
+            desk.muted_until[group.id, user] = until
         return DONE if job.kind == "mute" else SKIPPED
+    desk.muted_until.pop((group.id, user), None)
     try:
         await desk.port.unmute(group.chat_id, user)
     except PermanentError as error:
@@ -80,6 +84,7 @@ async def set_ban(desk: Desk, group: Group, batch: list[Job]) -> Ending:
     _, banned = await desk.store.read(cases.restraints, group.id, sender.id)
     if banned != (job.kind == "ban"):
         return SKIPPED
+    desk.muted_until.pop((group.id, sender.id), None)
     try:
         await (desk.port.ban if banned else desk.port.unban)(group.chat_id, sender)
     except PermanentError as error:

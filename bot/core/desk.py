@@ -36,6 +36,8 @@ class Desk:
         self.reports = Window(REPORTS_IN_TEN_MINUTES, 600, core.clock)
         self.reportable: Recent[str, Message] = Recent(1000)
         """The messages behind Report buttons. In memory only, since they are not cases."""
+        self.muted_until: Recent[tuple[int, int], float] = Recent()
+        """By group and member, the end of the last mute that the platform took."""
         self.tasks: set[asyncio.Task[Any]] = set()
         self._last_admins: Recent[int, frozenset[int]] = Recent()
         self.waiting_answers: Counter[int] = Counter()

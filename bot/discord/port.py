@@ -148,7 +148,9 @@ class DiscordPort:
         if guild and guild.roles:
             return guild
         if guild or self.client.shard_of(group) not in self.client.up:
-            raise TransientError("the gateway hasn't sent the server yet")
+            # While starting it is a moment away, and each restart shouldn't double a job's back-off.
+            wait = None if self.client.is_ready() else 1
+            raise TransientError("the gateway hasn't sent the server yet", wait)
         raise PermanentError("the bot is not in the server", "unreachable")
 
     async def _roles(self, group: int, user: int) -> list[int]:

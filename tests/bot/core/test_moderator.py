@@ -55,6 +55,14 @@ async def test_strikes_add_up_within_one_batch_and_then_expire(rig):
     assert [decision.action for decision in await rig.inbox.moderate([rig.message(HATE)])] == ["delete"]
 
 
+async def test_a_raiders_many_messages_cost_one_mute_and_a_later_one_costs_another(rig):
+    await rig.handle(*(rig.message(f"{EXTREME} {each}") for each in range(250)))
+    assert (len(rig.port.made("mute")), {case.mute for case in await rig.cases()}) == (1, {"done"})
+    rig.now += 1
+    await rig.say(EXTREME)
+    assert len(rig.port.made("mute")) == 2
+
+
 async def test_strikes_belong_to_one_group(rig):
     await rig.handle(*(rig.message(f"{HATE} {each}", group=OTHER) for each in range(2)), rig.message(HATE))
     assert (await rig.strikes(), rig.port.made("mute")) == (1, [])
