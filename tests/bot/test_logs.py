@@ -1,5 +1,6 @@
 import json
 import logging
+import subprocess
 import sys
 
 import pytest
@@ -47,3 +48,12 @@ def test_a_traceback_says_where_and_what_kind_but_quotes_nothing():
     assert all(part in error for part in ("ValueError", "KeyError", "test_logs.py:"))
     assert "ምስጢር" not in error
     assert TOKEN not in error
+
+
+def test_a_line_that_cannot_be_logged_is_not_dumped_with_its_values():
+    script = (
+        "import logging, bot.logs; bot.logs.start('info', 'json', []); log = logging.getLogger('bot');"
+        "log.error('%d', 'hunter2'); log.error('Next.')"
+    )
+    written = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stderr
+    assert json.loads(written)["message"] == "Next."

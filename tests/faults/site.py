@@ -30,7 +30,7 @@ async def soon(condition, seconds=60):
     return value
 
 
-@dataclass
+@dataclass(eq=False)
 class Room:
     """A `balanced` group whose admin gets its cards, and a record of what was said in it."""
 

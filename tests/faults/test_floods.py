@@ -26,10 +26,14 @@ async def test_a_raid_is_deleted_in_batches_with_a_few_cards_and_one_alert(site)
         telegram.called("deleteMessage", "deleteMessages"),
         discord.called("bulk-delete|DELETE /channels"),
     ]
-    for room, deletions in zip(raided, calls, strict=True):
+    mutes = [telegram.called("restrictChatMember"), discord.called("PATCH /guilds")]
+    for room, deletions, muting in zip(raided, calls, mutes, strict=True):
         cards = room.shown("New cases") + room.shown("Score: ")
-        print(f"{type(room.driver).__name__}: {len(deletions)} delete calls, {len(cards)} cards")
+        print(
+            f"{type(room.driver).__name__}: {len(deletions)} delete calls, {len(muting)} mutes, {len(cards)} cards"
+        )
         assert len(deletions) <= RAID / 25
+        assert all(room.driver.is_muted(room.id, raider) for raider, _ in room.said.values())
         assert len(cards) < 20
         assert len(room.shown("Possible raid")) == 1
 

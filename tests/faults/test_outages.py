@@ -49,7 +49,6 @@ async def test_an_outage_shows_in_health_and_is_waited_out(site, judge):
                 await room.settled()
             await soon(site.is_well)
     assert "database is locked" in site.log
-    assert "Logging error" not in site.log
 
 
 async def test_a_backup_taken_while_it_runs_is_restored_and_only_with_its_key(site):

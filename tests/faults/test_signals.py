@@ -1,6 +1,7 @@
 """The process is killed, or told to stop."""
 
 import asyncio
+import re
 import socket
 import threading
 from collections import Counter
@@ -51,6 +52,9 @@ async def test_sigkill_at_random_moments_loses_nothing_and_doubles_nothing(site)
     async with site.running():
         for room in busy + quiet:
             await room.settled()
+        await soon(
+            lambda: not any(room.rows("outbox", "id", "kind IN ('card', 'post')") for room in quiet), 120
+        )
     for room in busy:
         assert all(room.driver.is_muted(room.id, room.said[each][0]) for each in room.scored(EXTREME))
     assert site.query("PRAGMA integrity_check") == [("ok",)]
@@ -60,6 +64,9 @@ async def test_sigkill_at_random_moments_loses_nothing_and_doubles_nothing(site)
         print(f"{type(room.driver).__name__}: {len(room.said)} said, {len(room.deleted)} deleted, ", end="")
         print(f"{len(cards)} single cards, {repeated} sent again")
         assert repeated <= KILLS
+        if room in quiet:
+            merged = [int(re.search(r"New cases: (\d+)", each.text)[1]) for each in room.shown("New cases")]
+            assert len(cards) + sum(merged) >= len(room.said)
 
 
 async def stops_in_time(process):
