@@ -7,12 +7,10 @@ import typer
 
 from amhate import terminal
 from bot.digest.commands import digest
+from bot.options import ConfigFile
 from bot.replay.commands import demo, replay
 
 app = terminal.command_line("Protects Amharic-speaking Telegram and Discord groups from hate speech.")
-ConfigFile = Annotated[
-    Path | None, typer.Option("--config", help="The settings file. Default: config.toml, if there is one.")
-]
 
 
 @app.command()

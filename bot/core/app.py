@@ -88,9 +88,6 @@ class Core:
 
         return await self.store.write(write)
 
-    async def has_said(self, group: Group, key: str) -> bool:
-        return await self.store.read(groups.has_said, group.id, key)
-
     async def offer_watch(self, group: Group, phrase: str, label: str) -> Button:
         """A button that puts a phrase on the watch list. It lasts as long as the cases that it came from."""
         until = self.clock() + erasing.DAY * group.settings.retention_days

@@ -60,8 +60,17 @@ class Call:
 
     @property
     def confidential(self) -> bool:
-        """Whether only the group's admins will see the answer."""
+        """Whether this comes from where cards are shown: in private, or in the group's log chat."""
         return self.event.private or self.event.place.chat == self.group.log_chat_id
+
+    async def _only_admins_read(self) -> bool:
+        """A log chat may have been opened up since it was named."""
+        if self.event.private or not self.confidential:
+            return self.event.private
+        group = self.group
+        return not await self.desk.port.log_problem(
+            group.chat_id, self.event.place.chat, group.log_named_by or 0
+        )
 
     async def say(self, *lines: Piece | None, buttons: Iterable[Iterable[Button]] = ()) -> None:
         await self.reply(compose(*lines, buttons=buttons))
@@ -87,12 +96,12 @@ class Call:
 
     async def confide(self, messages: AsyncIterator[Outgoing], resume: str = "") -> None:
         """Answers where members can't read. `resume` is the arguments with which a link asks again."""
-        if self.confidential:
+        self.committed.set()
+        if await self._only_admins_read():
             async for message in messages:
                 await self.reply(message)
             return
         t = self.t
-        self.committed.set()
         if self.sender.kind == "member":
             try:
                 async for message in messages:

@@ -8,11 +8,11 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from bot.core import buttons, verbs, words
+from bot.core import buttons, questions, verbs, words
 from bot.core.desk import Desk
 from bot.core.i18n import N_, Translator, translator
 from bot.core.outgoing import Button, Outgoing, Piece, Span, Text, bold, compose, line, shorten
-from bot.core.reading import without_allowed
+from bot.core.reading import watched, without_allowed
 from bot.store import cases
 from bot.store.cases import Case, Evidence, Progress, Source
 from bot.store.groups import Group
@@ -23,7 +23,7 @@ EXCERPT = 1000
 _MAX_MARKS = 5
 _MAX_MARKED_PLACES = 20
 _EXPLAIN_PATIENCE = 5
-_LABELS: dict[verbs.Verb, str] = {
+LABELS: dict[verbs.Verb, str] = {
     "delete": N_("Delete"),
     "clear": N_("Not hate"),
     "keep": N_("Keep removed"),
@@ -122,11 +122,15 @@ def _heading(t: Translator, case: Case) -> str:
 
 def _state(t: Translator, group: Group, case: Case, now: float) -> list[str]:
     lines = [t(_SOURCES[case.source])] if case.source in _SOURCES else []
+    if case.source == "quote" and case.evidence and watched([case.evidence.text], group.settings):
+        lines.append(t(_SOURCES["watch"]))
     if case.reported_at:
         lines.append(t("A member reported it."))
     lines += [t(said[state]) for field, said in _PROGRESS.items() if (state := getattr(case, field)) in said]
     if case.mute == "done" and case.muted(now):
         lines.append(words.muted(t, group, case))
+    if "repost" in verbs.possible(case, now):
+        lines.append(t("It no longer counts against the sender. Repost quotes its text in the group."))
     if case.decided_at:
         lines.append(decided(t, case))
     return lines
@@ -146,7 +150,7 @@ def card(group: Group, case: Case, strikes: int, now: float) -> Outgoing:
     link = evidence.link if evidence and case.removal != "done" else None
 
     def button(verb: verbs.Verb) -> Button:
-        label = t("Restore") if verb == "clear" and case.removed else t(_LABELS[verb])
+        label = t("Restore") if verb == "clear" and case.removed else t(LABELS[verb])
         return buttons.make(
             label, "case", group.id, verb, case.id, case.revision, danger=verb in {"delete", "ban"}
         )
@@ -159,9 +163,13 @@ def card(group: Group, case: Case, strikes: int, now: float) -> Outgoing:
         t(
             "Score: {score}, {category}",
             score=words.score(case.score),
-            category=words.category(t, case.category),
+            category=words.finding(t, case),
         ),
-        line(t("From: {name}", name=sender), f" · {words.strikes(t, group, strikes)}" if strikes else ""),
+        t("A member asked me about this in the group. It doesn't count against them.")
+        if case.sender_id == questions.NOBODY.id
+        else line(
+            t("From: {name}", name=sender), f" · {words.strikes(t, group, strikes)}" if strikes else ""
+        ),
         text,
         *_state(t, group, case, now),
         Span(t("Open the message"), url=link) if link else None,
@@ -206,6 +214,6 @@ def raid_alert(group: Group) -> Outgoing:
             "Hateful messages are arriving fast, so I am merging their cards. "
             "Slow mode or closing the group to new members can help."
         ),
-        words.preset_meaning(t, group.settings.preset),
+        words.conduct(t, group.settings),
         buttons=[[_queue_button(t, group), buttons.make(t("Settings"), "settings", group.id)]],
     )

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from amhate.text.normalise import normalise
+from bot.core import questions
 from bot.core.events import Message, Sender
 from bot.core.policy import Decision, severity
 from bot.store import cases, jobs
@@ -37,16 +38,23 @@ class Casework:
         )
 
     def fingerprint(self, message: Message) -> bytes | None:
-        text = normalise(f"{message.text}\n{message.quoted}").strip()
+        text = normalise("\n".join((*questions.texts(message), message.quoted)))
         return self.vault.fingerprint(self.group.id, text) if text else None
 
     def open(
         self, message: Message, decision: Decision, earlier: Case | None, marks: list[str] | None = None
     ) -> Case:
         """Opens a case for a message, or takes up its earlier one again, and queues what follows."""
-        action, sender = decision.action, message.sender
+        action, sender, source = decision.action, message.sender, decision.source
         assert action != "allow"
         text = message.quoted if decision.source == "quote" else message.text or message.quoted
+        if earlier and earlier.sender_id and earlier.status != "overturned":
+            # Editing a command in front of one's words doesn't take one's name off their case.
+            source = earlier.source if source == "question" else source
+        elif questions.is_question(message):
+            sender = questions.NOBODY
+        # Counted from the report, or retention could erase the case before an admin saw it.
+        at = self.now if source == "report" else message.sent_at
         case = Case(
             group_id=self.group.id,
             chat_id=message.place.chat,
@@ -55,9 +63,9 @@ class Casework:
             album=message.album,
             sender_id=sender.id,
             sender_kind=sender.kind,
-            created_at=message.sent_at,
-            day=self.group.day(message.sent_at),
-            source=decision.source,
+            created_at=at,
+            day=self.group.day(at),
+            source=source,
             category=decision.verdict.category,
             score=decision.verdict.hate,
             action=action,
@@ -78,7 +86,7 @@ class Casework:
             case.mute, case.muted_until = ("pending", self.mute_end) if fresh else ("skipped", None)
         self.save(case)
         if action != "flag":
-            self.queue_removal(case, notify=fresh, unless_admin=unproven(sender))
+            self.queue_removal(case, notify=fresh, unless_admin=unproven(message.sender))
         if muting and fresh:
             self.queue("mute", case, user=sender.id, unless_admin=unproven(sender))
         if not earlier or earlier.status != "open" or severity(action) > severity(earlier.action):

@@ -127,6 +127,14 @@ FIELDS = {
         "0–23",
     ),
 }
+HINTS = {
+    "strikes": N_("Each removed message is a strike. At this many, the sender is also muted."),
+    "expiry": N_("How long a new strike counts."),
+    "mute": N_("How long a muted member can't write."),
+    "timezone": N_("For the times on cards, and the digest's days."),
+    "retention": N_("How long I keep a case's text and its sender's name."),
+    "digest": N_("A summary of the group's hate, sent where the cards go."),
+}
 
 
 def change(t: Translator, settings: Settings, name: str, typed: str) -> Settings:
@@ -146,7 +154,7 @@ def level(t: Translator, threshold: float) -> str:
     return t("Off") if threshold > 1 else words.percent(threshold)
 
 
-def _read_threshold(t: Translator, typed: str) -> float:
+def read_threshold(t: Translator, typed: str) -> float:
     if typed in {"off", "never"}:
         return OFF
     match = re.fullmatch(r"([0-9]{0,3}[.,]?[0-9]{1,17}) ?(%?)", typed)
@@ -164,7 +172,7 @@ def change_threshold(
     own = {each: value for each, value in settings.thresholds.get(category, {}).items() if each != step}
     before = dict(zip(STEPS, settings.levels(category, points), strict=True))
     if typed != "default":
-        own[step] = _read_threshold(t, typed)
+        own[step] = read_threshold(t, typed)
         if own[step] == OFF:
             own |= dict.fromkeys(STEPS[STEPS.index(step) :], OFF)
     thresholds = {each: values for each, values in {**settings.thresholds, category: own}.items() if values}

@@ -27,16 +27,16 @@ def greeting(desk: Desk, group: Group, missing: Right) -> Outgoing:
     other: Language = "am" if settings.language == "en" else "en"
     return compose(
         words.introduction(t),
-        words.preset_meaning(t, settings.preset),
+        words.conduct(t, settings),
         t(
             "I keep only the messages that I flag, encrypted, for {days} days (/privacy).",
             days=settings.retention_days,
         ),
         t("Make me an admin, or I may not see the messages.") if link and missing == _NEEDED else None,
         words.lacking(t, missing) if missing else None,
-        None
+        t("Admins: press below to get a card for each message that I flag.")
         if link
-        else t("Admins: use /log to pick a private channel for the cards, and /settings for the rest."),
+        else t("Admins: send /log in a private channel to get a card there for each message that I flag."),
         buttons=[
             [Button(t("Get cards in private"), url=link)] if link else [],
             [

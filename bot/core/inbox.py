@@ -139,7 +139,8 @@ class Inbox:
 
     async def _is_speech(self, command: Command, group: Group) -> bool:
         """Whether to judge what follows a command, which the whole group can read like any message."""
-        if command.name == "check" or not command.args.strip():
+        typed = command.message
+        if not (command.args.strip() or (typed and (typed.quoted or typed.texts[1:]))):
             return False
         if command.name in {"watch", "allow"}:
             # An admin has to type a slur in order to list it.

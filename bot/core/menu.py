@@ -31,6 +31,7 @@ COMMANDS = {
         Entry("history", N_("Show a member's cases and strikes"), targets=("member",)),
         Entry("stats", N_("Show the last 30 days in figures")),
         Entry("digest", N_("Show the digest of a week"), argument="week"),
+        Entry("audit", N_("Show which admin changed or decided what")),
         Entry("export", N_("Get the cases as a spreadsheet")),
         Entry("log", N_("Choose where the cards go"), argument="where", targets=("section",)),
         Entry("trust", N_("Stop checking a member or role"), targets=("member", "role")),

@@ -21,6 +21,9 @@ class Reading(NamedTuple):
     """On the sender's whole text, then on each of its parts if it has several."""
     quoted: Verdict | None = None
     watched: tuple[str, ...] = ()
+    quotes_watched: bool = False
+    question: bool = False
+    """Whether the sender is putting the text to the bot, as after /check."""
 
 
 class Standing(NamedTuple):
@@ -61,12 +64,15 @@ def decide(reading: Reading, settings: Settings, points: OperatingPoints, standi
     if action == "allow":
         if reading.watched:
             return Decision("flag", verdict, "watch")
-        if reading.quoted and _by_score(reading.quoted, settings, points) != "allow":
+        if reading.quoted and (
+            reading.quotes_watched or _by_score(reading.quoted, settings, points) != "allow"
+        ):
             return Decision("flag", reading.quoted, "quote")
         return Decision("allow", verdict)
+    source: Source = "question" if reading.question else "model"
     if action == "flag" or standing.protected:
-        return Decision("flag", verdict)
-    if not standing.punishable:
-        return Decision("delete", verdict)
+        return Decision("flag", verdict, source)
+    if reading.question or not standing.punishable:
+        return Decision("delete", verdict, source)
     out_of_strikes = standing.strikes + 1 >= settings.strike_limit
     return Decision("escalate" if out_of_strikes else action, verdict, strike=True)

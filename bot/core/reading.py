@@ -11,7 +11,7 @@ from amhate.batching import Batcher
 from amhate.errors import AmhateError
 from amhate.text.phrases import PhraseList
 from amhate.verdict import UNKNOWN_LANGUAGE, Verdict
-from bot.core import metrics
+from bot.core import metrics, questions
 from bot.core.events import Message
 from bot.core.policy import Reading
 from bot.core.settings import Settings
@@ -36,6 +36,11 @@ def without_allowed(text: str, settings: Settings) -> str:
     return text
 
 
+def watched(texts: Sequence[str], settings: Settings) -> tuple[str, ...]:
+    """The watch list's entries that the first text holds."""
+    return tuple(_phrases(settings.watch).find(texts[0])) if settings.watch and texts else ()
+
+
 class Reader:
     """Waits out a classifier that is down, and steps round a text that breaks it."""
 
@@ -50,17 +55,19 @@ class Reader:
             Reading(
                 tuple(islice(verdicts, len(own))) or (NOTHING,),
                 next(verdicts) if quoted else None,
-                tuple(_phrases(settings.watch).find(own[0])) if settings.watch and own else (),
+                watched(own, settings),
+                bool(watched(quoted, settings)),
+                questions.is_question(message),
             )
-            for (own, quoted), (_, settings) in zip(plans, messages, strict=True)
+            for (own, quoted), (message, settings) in zip(plans, messages, strict=True)
         ]
 
     @staticmethod
     def _texts(message: Message, settings: Settings) -> tuple[list[str], list[str]]:
         # Hate can lie across a poll's question and answer, or hide in one answer among harmless ones.
-        own = list(filter(None, message.texts))
+        own = list(filter(None, questions.texts(message)))
         if len(own) > 1:
-            own = [message.text, *own[:_MAX_PARTS]]
+            own = ["\n".join(own), *own[:_MAX_PARTS]]
         quoted = [without_allowed(message.quoted, settings)] if message.quoted else []
         return [without_allowed(text, settings) for text in own], quoted
 

@@ -8,7 +8,19 @@ from typing import NamedTuple
 from amhate.errors import AmhateError
 from bot.core import buttons, metrics, words
 from bot.core.call import Call, number
-from bot.core.commands import about, appeals, check, decisions, destination, export, lists, panel, review
+from bot.core.commands import (
+    about,
+    appeals,
+    audit,
+    check,
+    decisions,
+    destination,
+    export,
+    lists,
+    panel,
+    review,
+    stats,
+)
 from bot.core.events import Command, Press
 from bot.core.limits import Recent, Window
 from bot.core.outgoing import compose
@@ -41,8 +53,9 @@ _ROUTES = {
     "queue": _Route(review.queue, Right.ADMIN, changes=False),
     "show": _Route(review.show, Right.ADMIN, changes=False),
     "history": _Route(review.history, Right.ADMIN, changes=False),
-    "stats": _Route(review.stats, Right.ADMIN, changes=False),
-    "digest": _Route(review.digest, Right.ADMIN, changes=False),
+    "stats": _Route(stats.stats, Right.ADMIN, changes=False),
+    "digest": _Route(stats.digest, Right.ADMIN, changes=False),
+    "audit": _Route(audit.audit, Right.ADMIN, changes=False),
     "export": _Route(export.export, Right.ADMIN, changes=False),
     "log": _Route(destination.choose, Right.ADMIN),
     "settings": _Route(panel.settings, Right.CONFIGURE),
@@ -159,8 +172,10 @@ class Router:
         if call.about is None:
             theirs = await desk.store.read(groups.administered_by, call.sender.id)
             known = filter(None, map(desk.core.groups.by_id, theirs))
-            return [group for group in known if group.platform == desk.port.name and group.left_at is None]
-        if call.name == "log":
+            here = [group for group in known if group.platform == desk.port.name and group.left_at is None]
+            log_chats = {group.log_chat_id for group in here}
+            return [group for group in here if group.chat_id not in log_chats] or here
+        if call.name == "log" and call.args.lower() != "off":
             return []
         return [
             group

@@ -6,7 +6,7 @@ from amhate.verdict import Category
 from bot.core.i18n import N_, Language, Translator
 from bot.core.outgoing import shorten
 from bot.core.port import Right
-from bot.core.settings import Preset, Step
+from bot.core.settings import Preset, Settings, Step
 from bot.store.cases import Case, Status
 from bot.store.groups import Group
 
@@ -37,14 +37,24 @@ _PRESET_MEANINGS: dict[Preset, str] = {
 }
 _RIGHTS = {Right.DELETE: N_("delete messages"), Right.MUTE: N_("mute members"), Right.BAN: N_("ban members")}
 _MAX_NAME = 64
+_HARMLESS = 0.3
 
 
 def category(t: Translator, which: Category) -> str:
     return t(CATEGORIES[which])
 
 
-def preset_meaning(t: Translator, preset: Preset) -> str:
-    return t(_PRESET_MEANINGS[preset])
+def finding(t: Translator, case: Case) -> str:
+    """A case's category. Even a harmless text has one, which must not be put to its sender's name."""
+    harmless = case.source != "model" and case.score < _HARMLESS
+    return t("the model saw no hate") if harmless else category(t, case.category)
+
+
+def conduct(t: Translator, settings: Settings) -> str:
+    """What the bot does in a group."""
+    if settings.thresholds:
+        return t("I flag and remove messages by thresholds that the admins have set.")
+    return t(_PRESET_MEANINGS[settings.preset])
 
 
 def introduction(t: Translator) -> str:
@@ -57,8 +67,8 @@ def lacking(t: Translator, rights: Right) -> str:
 
 
 def one_line(text: str, limit: int = _MAX_NAME) -> str:
-    """A name or an excerpt that can't pass for another line of the card."""
-    return shorten(" ".join(text[: 4 * limit].split()), limit)
+    """A name or an excerpt that can't pass for another line of the card, or turn the rest of its own around."""
+    return shorten("".join(filter(str.isprintable, " ".join(text[: 4 * limit].split()))), limit)
 
 
 def title(group: Group) -> str:
@@ -83,7 +93,10 @@ def strikes(t: Translator, group: Group, count: int) -> str:
 
 
 def muted(t: Translator, group: Group, case: Case) -> str:
-    return t("Muted until {time}", time=moment(group, case.muted_until or 0))
+    """With the time zone, which the sender may not share."""
+    until = case.muted_until or 0
+    zone = datetime.fromtimestamp(until, group.settings.zone).tzname()
+    return t("Muted until {time}", time=f"{moment(group, until)} {zone}")
 
 
 def duration(t: Translator, minutes: int) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from amhate.errors import AmhateError
+from bot.options import ConfigFile
 
 
 def digest(
@@ -20,7 +21,7 @@ def digest(
         str,
         typer.Option(help="How many weeks ago, or a date in the week.", show_default="the last seven days"),
     ] = "",
-    config: Annotated[Path | None, typer.Option(help="The settings file.")] = None,
+    config: ConfigFile = None,
 ) -> None:
     """Prints a week's digests, and writes them as a self-contained HTML page. Sends nothing."""
     from bot.config import Config

@@ -53,7 +53,7 @@ class Digest:
     @property
     def name(self) -> str:
         kind = self.t("Weekly digest") if self.figures.period.days == WEEK else self.t("Daily digest")
-        return ": ".join(filter(None, (kind, _one_line(self.title, _TITLE))))
+        return ": ".join(filter(None, (kind, one_line(self.title, _TITLE))))
 
     @property
     def t(self) -> Translator:
@@ -135,7 +135,7 @@ class Digest:
             needs.append(t("Some actions failed. Check that the bot may delete and mute."))
         if figures.offenders:
             names = (
-                f"{_one_line(name or '', _NAME) or t('name erased')} ({n})" for name, n in figures.offenders
+                f"{one_line(name or '', _NAME) or t('name erased')} ({n})" for name, n in figures.offenders
             )
             needs.append(t("Repeat offenders: {names}", names=self._listed(names)))
         needs += [
@@ -149,8 +149,3 @@ class Digest:
             for each in self.advice
         ]
         return [bold(t("Needs you")), *(f"• {need}" for need in needs)] if needs else []
-
-
-def _one_line(text: str, limit: int) -> str:
-    """Without control characters, which could turn the rest of the line around."""
-    return "".join(filter(str.isprintable, one_line(text, limit)))

@@ -5,11 +5,13 @@ from datetime import date
 
 from sqlalchemy import ColumnElement, Connection, and_, func, or_, select
 
+from bot.core.questions import NOBODY
 from bot.digest import advice
 from bot.digest.advice import Outcome
 from bot.digest.figures import WEEKS_BEFORE, Actions, Figures, Offender, Tally
 from bot.digest.job import Texts
 from bot.digest.period import WEEK, Period
+from bot.store.cases import IS_HATE, count_open
 from bot.store.groups import Group
 from bot.store.tables import cases, counts, said
 from bot.store.vault import Vault
@@ -23,8 +25,6 @@ _BACKGROUND_TIMES, _LEAST_BACKGROUND = 2, 3_000
 _MAX_OUTCOMES = 3_000
 
 case = cases.c
-# A watch-list match, a report or a quotation is hate only once an admin has said so.
-_HATE = or_(case.status == "confirmed", and_(case.source == "model", case.status != "overturned"))
 
 
 def figures(db: Connection, vault: Vault, group_id: int, period: Period) -> Figures:
@@ -38,16 +38,15 @@ def figures(db: Connection, vault: Vault, group_id: int, period: Period) -> Figu
         days[day] = Tally(*numbers)
     for day, category, number in db.execute(
         select(case.day, case.category, func.count())
-        .where(_of(group_id, whole), _HATE)
+        .where(_of(group_id, whole), IS_HATE)
         .group_by(case.day, case.category)
     ):
         days[day].hate[category] = number
-    still_open = select(func.count()).where(case.group_id == group_id, case.status == "open")
     return Figures(
         period,
         dict(days),
         _actions(db, group_id, period),
-        db.execute(still_open).scalar_one(),
+        count_open(db, group_id),
         _offenders(db, vault, group_id, period),
     )
 
@@ -57,7 +56,7 @@ def texts(db: Connection, vault: Vault, group_id: int, period: Period) -> Texts:
 
     def latest(during: Period, limit: int) -> list[tuple[str, int | None]]:
         query = select(case.sealed, case.sender_id).where(
-            _of(group_id, during), _HATE, case.sealed.is_not(None)
+            _of(group_id, during), IS_HATE, case.sealed.is_not(None)
         )
         rows = db.execute(query.order_by(case.day.desc()).limit(limit))
         return [(vault.open(sealed)["text"], sender) for sealed, sender in rows]
@@ -121,7 +120,7 @@ def _offenders(db: Connection, vault: Vault, group_id: int, period: Period) -> l
     number = func.count()
     rows = db.execute(
         select(number, func.max(case.id))
-        .where(_of(group_id, period), _HATE, case.source != "quote", case.sender_id.is_not(None))
+        .where(_of(group_id, period), IS_HATE, case.source != "quote", case.sender_id != NOBODY.id)
         .group_by(case.sender_id)
         .having(number > 1)
         .order_by(number.desc(), case.sender_id)

@@ -171,9 +171,7 @@ class Listener:
         user = data["author"]
         if user["id"] not in members and not (user.get("bot") or "member" in data):
             members[user["id"]] = await self._member(guild, user["id"])
-        message = translate.pointed_at(guild, {"member": members.get(user["id"]), **data})
-        command = translate.typed_command(guild, data, message)
-        return None if command and command.name == "check" else message
+        return translate.pointed_at(guild, {"member": members.get(user["id"]), **data})
 
     async def _member(self, guild: discord.Guild, user: str) -> Json:
         try:

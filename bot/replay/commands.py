@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from bot.options import ConfigFile
+
 DEMO_CHAT = Path(__file__).with_name("Neighbours.tsv")
 
 
@@ -18,7 +20,6 @@ class PresetName(StrEnum):
 AsJson = Annotated[bool, typer.Option("--json", help="Print one line of JSON for each message, in order.")]
 Report = Annotated[Path | None, typer.Option(help="Write the chat's weekly digests to this HTML page.")]
 Picture = Annotated[Path | None, typer.Option(help="Write the last week's picture to this PNG file.")]
-ConfigFile = Annotated[Path | None, typer.Option(help="The settings file.")]
 
 
 def replay(

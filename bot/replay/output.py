@@ -7,6 +7,7 @@ from amhate.terminal import json_line, one_line
 from bot.core.outgoing import shorten
 from bot.core.policy import ACTIONS, Action, Decision
 from bot.core.settings import Preset
+from bot.core.words import score
 from bot.replay.sources import Entry
 
 LISTED = 40
@@ -37,9 +38,7 @@ class Summary:
             message, verdict = entry.message, decision.verdict
             text = message.quoted if decision.source == "quote" else message.text
             said = shorten(": ".join(filter(None, (shorten(message.sender.name, 20), text))), _EXCERPT)
-            line = (
-                f"{entry.id!s:>7}  {decision.action:<8}  {verdict.category:<9} {verdict.hate:>4.0%}  {said}"
-            )
+            line = f"{entry.id!s:>7}  {decision.action:<8}  {verdict.category:<9} {score(verdict.hate):>4}  {said}"
             self._listed.append(one_line(line))
 
     def __str__(self) -> str:

@@ -14,7 +14,7 @@ from bot.store.sql import insert_new
 from bot.store.tables import album_items, cases, cleared
 from bot.store.vault import Vault
 
-Source = Literal["model", "quote", "watch", "report"]
+Source = Literal["model", "quote", "watch", "report", "question"]
 Status = Literal[
     "open",  # needs a person: still up, escalated or appealed
     "handled",  # the bot removed it, and nobody has to look
@@ -58,10 +58,10 @@ class Case:
     message_id: int
     album: str | None = None
     sender_id: int | None
-    """Erased with the evidence, or when the strike ends if that is later."""
+    """Erased with the evidence, or when the strike ends if that is later. 0 if the case is in nobody's name."""
     sender_kind: SenderKind = "member"
     created_at: float
-    """When the message was sent."""
+    """When the message was sent, or reported if a report opened the case."""
     day: date
     """That moment's date in the group's time zone, as in `counts`."""
     source: Source = "model"
@@ -100,6 +100,8 @@ class Case:
 
 _COLUMNS = tuple(each.name for each in fields(Case) if each.name not in {"id", "evidence"})
 _c = cases.c
+# Whatever the model did not raise as someone's own words is hate only once an admin has said so.
+IS_HATE = (_c.status == "confirmed") | ((_c.source == "model") & (_c.status != "overturned"))
 _IN_GROUP = _c.group_id == bindparam("group")
 _BY_MESSAGE = select(cases).where(
     _IN_GROUP, _c.chat_id == bindparam("chat"), _c.message_id == bindparam("id")
@@ -165,6 +167,10 @@ def save(db: Connection, vault: Vault, case: Case) -> None:
 
 def strikes(db: Connection, group_id: int, sender_id: int | None, now: float) -> int:
     return db.execute(_STRIKES, {"group": group_id, "sender": sender_id, "now": now}).scalar_one()
+
+
+def count_open(db: Connection, group_id: int) -> int:
+    return db.execute(select(func.count()).where(_c.group_id == group_id, _c.status == "open")).scalar_one()
 
 
 def restraints(db: Connection, group_id: int, sender_id: int | None) -> tuple[float, bool]:

@@ -10,10 +10,9 @@ from telegram.constants import MessageLimit
 from bot.core.outgoing import Outgoing, Span, units
 
 # Outside code, Telegram makes these live: a mention notifies, and a link or a command can be tapped.
-MENTION = re.compile(r"(@\w+)", re.ASCII)
-ANYTHING_LIVE = re.compile(
-    r"(@\w+|(?<![\w/])/\w+|(?<![\w.-])(?:\w+://|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,})[!-~]*)", re.A | re.I
-)
+_ADDRESS = r"@\w+|(?<![\w.-])(?:\w+://|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,})[!-~]*"
+MENTION_OR_LINK = re.compile(f"({_ADDRESS})", re.A | re.I)
+ANYTHING_LIVE = re.compile(rf"({_ADDRESS}|(?<![\w/])/\w+)", re.A | re.I)
 
 
 def entities(message: Outgoing) -> list[MessageEntity]:
@@ -50,10 +49,10 @@ def keyboard(message: Outgoing) -> InlineKeyboardMarkup | None:
 
 
 def _defused(span: Span) -> Iterator[Span]:
-    """The span in pieces, with any mention, and a quotation's links and commands, set as code."""
+    """The span in pieces, with any mention or link, and a quotation's commands, set as code."""
     if span.url or span.mention or span.style == "code":
         yield from [span] if span.text else []
         return
-    for index, text in enumerate((ANYTHING_LIVE if span.quote else MENTION).split(span.text)):
+    for index, text in enumerate((ANYTHING_LIVE if span.quote else MENTION_OR_LINK).split(span.text)):
         if text:
             yield Span(text, "code" if index % 2 else span.style, span.quote)

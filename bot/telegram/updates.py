@@ -66,7 +66,7 @@ class Reader:
                 return self._private(raw, cursor)
             return self._change(raw, cursor) or self._command(raw, cursor) or _message(raw, cursor)
         if raw := update.get("edited_message") or update.get("edited_channel_post"):
-            return self._edit(raw, cursor)
+            return None if raw["chat"]["type"] == "private" else _message(raw, cursor, edited=True)
         if raw := update.get("callback_query"):
             return _press(raw, cursor)
         if raw := update.get("my_chat_member"):
@@ -76,14 +76,6 @@ class Reader:
         ):
             return AdminsChanged(group=_chat(raw), cursor=cursor)
         return None
-
-    def _edit(self, raw: Json, cursor: Cursor) -> Message | None:
-        # A reaction arrives as an edit, and mustn't turn someone's question into their own words.
-        if raw["chat"]["type"] == "private" or (
-            (asked := self._command(raw, cursor)) and asked.name == "check"
-        ):
-            return None
-        return _message(raw, cursor, edited=True)
 
     def _change(self, raw: Json, cursor: Cursor) -> Event | None:
         if "migrate_to_chat_id" in raw:

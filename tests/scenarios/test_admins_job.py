@@ -90,14 +90,23 @@ async def test_a_second_admins_press_changes_nothing_and_says_who_decided(stage,
 async def test_check_answers_and_a_report_opens_a_case_without_deleting(stage):
     asker = await stage.newcomer("Hana")
     assert "looks like religious hate" in await stage.command(asker, f"/check {HATE}")
-    assert await stage.cases() == []
+    assert not any(case.sender_id == asker.id for case in await stage.cases())
     message = await stage.say(CLEAN)
     assert "does not look like hate" in await stage.command(asker, "/check", about=message)
     await stage.press(asker, "Report to admins")
-    (card,) = stage.cards()
+    card = stage.cards()[-1]
     assert CLEAN in card.text
     assert "Hana" not in card.text
     assert not stage.is_deleted(message)
+
+
+async def test_hate_typed_after_check_goes_and_never_counts_against_the_asker(stage, driver):
+    asked, edited = await stage.say(f"/check {EXTREME}"), await stage.say(f"/check {CLEAN}")
+    await stage.edit(edited, f"/check {HATE}")
+    assert list(map(stage.is_deleted, (asked, edited))) == [True, True]
+    assert "I removed your question" in stage.read_by(stage.member)
+    assert (await stage.strikes(), driver.is_muted(stage.group, stage.member)) == (0, False)
+    assert "Kebede" not in stage.read_by(stage.admin)
 
 
 async def test_a_bad_setting_changes_nothing_and_a_good_one_applies(stage):
@@ -114,6 +123,7 @@ async def test_records_reach_the_admin_and_no_member(stage, driver):
     assert DOUBTFUL in await stage.command(stage.admin, "/queue")
     assert DOUBTFUL in await stage.command(stage.admin, "/history", about=clean)
     assert "Cases: 1" in await stage.command(stage.admin, "/stats")
+    assert "Preset: Balanced" in await stage.command(stage.admin, "/audit")
     await stage.command(stage.admin, "/export")
     (content,) = [content for shown in driver.seen_by(stage.admin) for content in shown.files.values()]
     (row,) = csv.DictReader(io.StringIO(content.decode("utf-8-sig")))

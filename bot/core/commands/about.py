@@ -15,7 +15,7 @@ async def help_(call: Call) -> None:
         return [f"/{entry.name} – {t(entry.description)}" for entry in entries]
 
     if call.about:
-        how, invite = words.preset_meaning(t, call.about.settings.preset), []
+        how, invite = words.conduct(t, call.about.settings), []
     else:
         how = t("Send me any text, and I will check it. To protect a group, add me to it as an admin.")
         invite = [Button(t("Add me to a group"), url=call.desk.port.invite_link)]

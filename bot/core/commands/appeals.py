@@ -5,6 +5,8 @@ from sqlalchemy import Connection, select
 from bot.core import member_mail, words
 from bot.core.call import Call, number
 from bot.core.casework import Casework
+from bot.core.events import Press
+from bot.core.outgoing import Button
 from bot.store import cases, groups, tables
 from bot.store.cases import Case
 
@@ -15,7 +17,8 @@ def _find(db: Connection, call: Call) -> Case | None:
     own = [c.sender_id == call.sender.id, c.sender_kind == "member", c.group_id.in_(here)]
     # A flag is the admins' business, so its sender isn't told of it even by asking.
     own.append(c.removal.in_(["pending", "done"]) | (c.mute == "done") | (c.ban == "done"))
-    if call.args:
+    # A button or a link names the case. Whatever is typed after /appeal is a plea, not a number.
+    if call.args and (isinstance(call.event, Press) or call.event.name == "start"):
         own.append(c.id == (number(call.args) or 0))
     else:
         own += [c.appealed_at.is_(None), c.status != "overturned"]
@@ -52,5 +55,8 @@ async def appeal(call: Call) -> None:
     if call.event.private:
         # After a notice in the group, this is the first chance to tell them the rest.
         await call.say(*await member_mail.reasons(desk, group, found, t), answer)
+    elif link := desk.port.start_link(f"appeal_{found.id}"):
+        # Where the bot can't write first, the decision reaches only someone who has written to it.
+        await call.say(answer, buttons=[[Button(t("Get the answer in private"), url=link)]])
     else:
         await call.remark(answer)

@@ -15,6 +15,9 @@ from bot.core.policy import Decision
 from bot.core.reading import NOTHING, without_allowed
 from bot.core.settings import Settings
 from bot.store import cases, groups
+from bot.store.cases import Case
+
+_PATIENCE = 2
 
 
 def _settings(call: Call) -> Settings:
@@ -28,48 +31,86 @@ async def _judge(call: Call, message: Message) -> Verdict:
 
 
 async def check(call: Call) -> None:
-    t, reader = call.t, call.desk.core.reader
+    t = call.t
     message = call.event.reply_to if isinstance(call.event, Command) else None
     if not call.args and not message:
         await call.say(t("Reply to a message with /check, or write /check and then the text."))
         return
-    if reader.outage:
+    if call.desk.core.reader.outage:
         await call.say(t("I can't check messages just now. Please try again later."))
         return
+    if message and not (call.args or message.text or message.quoted):
+        await call.say(t("That message has no text, and I can only read text."))
+        return
+    verdict, about_reply = await _verdict(call, message)
     offer = []
-    if message and not call.args:
-        if not message.text and not message.quoted:
-            await call.say(t("That message has no text, and I can only read text."))
-            return
-        verdict = await _judge(call, message)
+    if message and about_reply and call.about:
         call.desk.reportable[token := secrets.token_hex(8)] = message
-        offer = [buttons.make(t("Report to admins"), "report", token)] if call.about else []
-    else:
-        (verdict,) = await reader.classify([without_allowed(call.args, _settings(call))])
+        offer = [buttons.make(t("Report to admins"), "report", token)]
     if not verdict.judged:
         text = t("I can't judge this: it isn't in a language that I cover (Amharic, English or Afaan Oromo).")
         await call.say(text, buttons=[offer])
         return
     await call.say(
+        t("About the message that you replied to:") if about_reply and call.args else None,
         bold(_in_plain_words(call, verdict)),
         t(
             "Hate score: {score}. This is a machine's estimate, and it can be wrong.",
             score=words.score(verdict.hate),
         ),
+        t("I removed your question, so that the group doesn't read the text. It doesn't count against you.")
+        if await _was_removed(call)
+        else None,
         buttons=[offer],
     )
 
 
+async def _verdict(call: Call, replied: Message | None) -> tuple[Verdict, bool]:
+    """The verdict to tell, and whether it is on the message replied to."""
+    if replied and not call.args:
+        return await _judge(call, replied), True
+    (typed,) = await call.desk.core.reader.classify([without_allowed(call.args, _settings(call))])
+    # "/check is this hate?" under a hateful message must not be answered with "no".
+    if replied and typed.hate < _level(call) <= (other := await _judge(call, replied)).hate:
+        return other, True
+    return typed, False
+
+
+async def _was_removed(call: Call) -> bool:
+    """Whether the command itself held hate that the group's settings remove."""
+    if not (isinstance(call.event, Command) and (typed := call.event.message) and call.args and call.about):
+        return False
+    desk, group = call.desk, call.group
+    case = await desk.store.read(cases.of_message, desk.vault, group.id, typed.place.chat, typed.id, None)
+    if case and case.removal == "pending":
+        await call.outbox.acted(group, _PATIENCE)
+        case = await desk.store.read(cases.get, desk.vault, case.id)
+    return case is not None and case.removal == "done"
+
+
+def _level(call: Call) -> float:
+    """The model's own, so that an answer doesn't give away a group's thresholds or bend with them."""
+    return call.desk.core.points.levels["balanced"].flag
+
+
 def _in_plain_words(call: Call, verdict: Verdict) -> str:
     t, category = call.t, words.category(call.t, verdict.category)
-    # The model's own level, so that the answer doesn't give away a group's thresholds or bend with them.
-    if verdict.hate >= call.desk.core.points.levels["balanced"].flag:
+    if verdict.hate >= _level(call):
         return "🚩 " + t("This looks like {category}.", category=category)
     if verdict.label == "offensive":
         return "😠 " + t("This looks rude, but not like hate of a political, religious or ethnic group.")
     if verdict.label.endswith("hate"):
         return "🤔 " + t("I am not sure. This might be {category}.", category=category)
     return "✅ " + t("This does not look like hate speech.")
+
+
+def _supersedes(earlier: Case, fingerprint: bytes | None, verdict: Verdict) -> bool:
+    """Whether a report replaces a message's case. Editing hate away and reporting the rest must not."""
+    if earlier.removed:
+        return False
+    if earlier.status == "open":
+        return earlier.fingerprint != fingerprint and verdict.hate >= earlier.score
+    return earlier.fingerprint != fingerprint or earlier.status == "expired"
 
 
 async def report(call: Call) -> None:
@@ -90,7 +131,7 @@ async def report(call: Call) -> None:
         earlier, fingerprint = work.find(message), work.fingerprint(message)
         if cases.is_cleared(db, group.id, fingerprint):
             return False
-        if earlier is None or (earlier.fingerprint != fingerprint and not earlier.removed):
+        if earlier is None or _supersedes(earlier, fingerprint, verdict):
             case = work.open(message, Decision("flag", verdict, "report"), earlier)
             groups.record(db, group.id, work.now, None, "report", case.id)
         elif earlier.reported_at is None:

@@ -35,7 +35,7 @@ def cell(text: str) -> str:
 
 def _id(value: int | None) -> str:
     # Excel would round a long bare number.
-    return "" if value is None else f"id{value}"
+    return f"id{value}" if value else ""
 
 
 def _part(db: Connection, vault: Vault, group: Group, after: int) -> tuple[bytes, int | None]:

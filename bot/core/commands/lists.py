@@ -74,13 +74,8 @@ async def trust(call: Call) -> None:
     t, settings = call.t, call.group.settings
     removing, typed = _removal(call)
     target = call.event.target if isinstance(call.event, Command) else None
-    role = (
-        target.id
-        if target and target.kind == "role"
-        else number(typed[1:])
-        if typed.startswith("r")
-        else None
-    )
+    role = number(typed[1:]) if typed.startswith("r") else None
+    role = target.id if target and target.kind == "role" else role
     which = role or member_named(call, typed)
     if which is None:
         entries = [(t("member {id}", id=each), str(each)) for each in sorted(settings.trusted_members)]
@@ -114,7 +109,10 @@ async def exempt(call: Call) -> None:
     elif removing:
         await call.say(t("That channel or topic is checked again."))
     else:
-        await call.say(t("That channel or topic is no longer checked."), buttons=_undo(call, which))
+        listing = [buttons.make(t("Exempt channels and topics"), "exempt", call.group.id)]
+        await call.say(
+            t("That channel or topic is no longer checked."), buttons=[*_undo(call, which), listing]
+        )
 
 
 def _tag(call: Call, phrase: str) -> str:

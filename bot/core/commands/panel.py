@@ -9,8 +9,9 @@ from bot.core import buttons, fields, words
 from bot.core.call import Call
 from bot.core.fields import FIELDS
 from bot.core.greeting import greeting, missing_rights
+from bot.core.i18n import N_
 from bot.core.outgoing import Button, Outgoing, Text, bold, code, compose, line
-from bot.core.settings import PRESETS, STEPS, Settings, Step
+from bot.core.settings import PRESETS, STEPS, Preset, Settings, Step
 from bot.store.groups import Group
 
 _SYNONYMS = {
@@ -22,6 +23,11 @@ _SYNONYMS = {
 }
 _FILLERS = {"set", "threshold", "thresholds", "hate", "home", "to", "limit", "length"}
 _MAX_TYPED = 200
+_IN_BRIEF: dict[Preset, str] = {
+    "review": N_("only flags"),
+    "balanced": N_("removes religious and racist hate, flags political"),
+    "strict": N_("removes all three, at lower scores"),
+}
 
 
 def _parse(args: str) -> tuple[str | None, Category | None, Step | None, str]:
@@ -48,7 +54,7 @@ async def _change(call: Call) -> Outgoing:
         def edit(group: Group) -> None:
             group.settings = change(group.settings)
 
-        await call.desk.core.groups.change(call.group, edit, call.sender.id, what, value)
+        await call.desk.core.groups.change(call.group, edit, call.sender.id, what, f"= {value}")
         call.toast = call.t("Saved.")
 
     if name and value:
@@ -116,11 +122,13 @@ def _home(call: Call) -> Outgoing:
     others = {name: field for name, field in FIELDS.items() if name != "preset"}
     return compose(
         _heading(call, t("Settings")),
-        line(t("Preset"), ": ", bold(t(words.PRESETS[current.preset]))),
-        t("Some thresholds are set by hand. Choosing a preset resets them.")
-        if current.thresholds
-        else words.preset_meaning(t, current.preset),
+        *(
+            line("✓ " if each == current.preset else "○ ", bold(t(words.PRESETS[each])), f": {t(brief)}")
+            for each, brief in _IN_BRIEF.items()
+        ),
+        t("Some thresholds are set by hand. Choosing a preset resets them.") if current.thresholds else None,
         "",
+        t("The hate scores from which I act:"),
         *map(levels, CATEGORIES),
         "",
         *(
@@ -145,6 +153,7 @@ def _field_page(call: Call, name: str) -> Outgoing:
     ]
     return compose(
         _heading(call, t(field.label)),
+        t(fields.HINTS[name]) if name in fields.HINTS else None,
         t("Now: {value}", value=field.show(t, current)),
         line(t("You can also type a value:"), " ", code(f"/settings {name} {field.options[1]}"))
         if field.limits
@@ -163,9 +172,9 @@ def meaning(call: Call, threshold: float) -> str:
     return "{} – {}; {}".format(
         words.percent(threshold),
         t("catches about {count} in 10", count=caught) if caught else t("catches under 1 in 10"),
-        t("hits about {count} in 1,000 ordinary messages", count=wrong)
+        t("wrongly hits about {count} in 1,000 ordinary messages", count=wrong)
         if wrong
-        else t("hits under 1 in 1,000 ordinary messages"),
+        else t("wrongly hits under 1 in 1,000 ordinary messages"),
     )
 
 
@@ -202,8 +211,10 @@ def _step_page(call: Call, category: Category, step: Step) -> Outgoing:
     ]
     return compose(
         _heading(call, f"{t(words.SHORT_CATEGORIES[category])} · {t(words.STEPS[step])}"),
-        t("Now: {value}", value=fields.level(t, current)),
-        *(meaning(call, float(each)) for each in fields.THRESHOLDS[::2]),
+        t("Now: {value}", value=meaning(call, current)),
+        "",
+        *(meaning(call, float(each)) for each in fields.THRESHOLDS[1::3]),
+        "",
         line(t("You can also type a value:"), " ", code(f"/settings {category} {step} 82%")),
         buttons=[*buttons.rows(choices, 4), last],
     )

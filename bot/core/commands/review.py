@@ -1,13 +1,10 @@
-"""/queue, /history, /stats and /digest."""
+"""/queue and /history: finding cases."""
 
-from collections import Counter, defaultdict
 from collections.abc import AsyncIterator
-from datetime import date, timedelta
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection
 
 from amhate.errors import AmhateError
-from amhate.verdict import CATEGORIES
 from bot.core import buttons, cards, words
 from bot.core.call import Call, just, number
 from bot.core.events import Command
@@ -16,7 +13,6 @@ from bot.store import cases, tables
 from bot.store.cases import Case
 
 PAGE = 5
-STATS_DAYS = 30
 _HISTORY = 8
 _c = tables.cases.c
 # Appeals, then whatever else needs a person, then what the bot removed and nobody has looked at.
@@ -40,17 +36,13 @@ def _page(db: Connection, call: Call, start: int, before: int | None) -> list[tu
     return found
 
 
-def _open_cases(db: Connection, group_id: int) -> int:
-    return db.execute(select(func.count()).where(_c.group_id == group_id, _c.status == "open")).scalar_one()
-
-
 async def queue(call: Call) -> None:
     desk, group, t = call.desk, call.group, call.t
     stage, before, *_ = [*map(number, call.args.split()), None, None]
 
     async def messages() -> AsyncIterator[Outgoing]:
         page = await desk.store.read(_page, call, max(0, stage or 0), before)
-        count = t("Open cases: {count}", count=await desk.store.read(_open_cases, group.id))
+        count = t("Open cases: {count}", count=await desk.store.read(cases.count_open, group.id))
         for _, listed in page[:PAGE]:
             if case := await cards.load(desk, listed.id):
                 yield await cards.draw(desk, group, case)
@@ -77,11 +69,11 @@ async def show(call: Call) -> None:
 
 
 def member_named(call: Call, typed: str) -> int | None:
-    """The member whom a command points at, replies to, or gives the id of."""
+    """The member whom a command points at, gives the id of, or else replies to."""
     if isinstance(command := call.event, Command):
         if command.target and command.target.kind == "member":
             return command.target.id
-        if command.reply_to:
+        if command.reply_to and number(typed) is None:
             return command.reply_to.sender.id
     return number(typed)
 
@@ -101,7 +93,7 @@ async def history(call: Call) -> None:
     for case in theirs:
         facts = (
             words.moment(group, case.created_at),
-            words.category(t, case.category),
+            words.finding(t, case),
             t(words.STATUSES[case.status]),
         )
         lines.append(line(bold(str(case.id)), " · ", " · ".join(facts)))
@@ -115,51 +107,3 @@ async def history(call: Call) -> None:
         buttons=buttons.rows(opens, 4),
     )
     await call.confide(just(message), str(member))
-
-
-def _figures(db: Connection, group_id: int, since: date) -> Counter[str]:
-    counts = tables.counts.c
-    seen = select(func.sum(counts.messages)).where(counts.group_id == group_id, counts.day >= since)
-    figures = Counter({"messages": int(db.scalar(seen) or 0), "open": _open_cases(db, group_id)})
-    # In the index's order, so that nothing is sorted.
-    key = (_c.day, _c.category, _c.status, _c.source, _c.removal)
-    for _, category, status, source, removal, count in db.execute(
-        select(*key, func.count()).where(_c.group_id == group_id, _c.day >= since).group_by(*key)
-    ):
-        is_hate = status == "confirmed" or (source == "model" and status != "overturned")
-        figures.update({"cases": count, category: count * is_hate, f"removal {removal}": count})
-        figures["overturned"] += count * (status == "overturned")
-    return figures
-
-
-async def stats(call: Call) -> None:
-    desk, group, t = call.desk, call.group, call.t
-    since = group.day(desk.clock()) - timedelta(days=STATS_DAYS - 1)
-    figures = await desk.store.read(_figures, group.id, since)
-    shown = defaultdict(lambda: "0", {name: f"{count:,}" for name, count in figures.items()})
-    message = compose(
-        line(bold(words.title(group)), " · ", t("the last {count} days", count=STATS_DAYS)),
-        t("Messages checked: {count}", count=shown["messages"]),
-        t("Cases: {count}", count=shown["cases"]),
-        *(f"  {words.category(t, category)}: {shown[category]}" for category in CATEGORIES),
-        t("Removed: {count}", count=shown["removal done"]),
-        t("Could not be removed: {count}", count=shown["removal failed"])
-        if figures["removal failed"]
-        else None,
-        t("Marked not hate: {count}", count=shown["overturned"]),
-        t("Open cases: {count}", count=shown["open"]),
-        buttons=[[buttons.make(t("Open the queue"), "queue", group.id)] if figures["open"] else []],
-    )
-    await call.confide(just(message))
-
-
-async def digest(call: Call) -> None:
-    core = call.desk.core
-    if core.digest is None:
-        raise AmhateError(call.t("Something went wrong. Please try again."))
-    resume = (
-        call.args
-        if call.args.replace("-", "").isalnum() and call.args.isascii() and len(call.args) < 20
-        else ""
-    )
-    await call.confide(just(await core.digest(core, call.group, call.args)), resume)

@@ -9,6 +9,7 @@ from bot.core.events import Added, Chat, Place, Removed, Sender, Target
 from bot.core.port import PermanentError, Right
 from bot.core.routing import REQUESTS_A_MINUTE
 from bot.store import tables
+from bot.store.erasing import DAY
 from tests.support.rig import ADMIN, DOUBTFUL, EVERY_RIGHT, EXTREME, GROUP, HATE, MEMBER, OTHER
 from tests.support.waiting import until
 
@@ -209,3 +210,95 @@ async def test_a_group_that_the_operator_has_not_listed_is_left_and_leaves_no_tr
     await until(lambda: rig.port.calls)
     assert rig.port.calls == [("leave", OTHER.id)]
     assert (len(await rig.rows(tables.groups)), await rig.counted()) == (1, 0)
+
+
+async def test_words_after_check_do_not_hide_the_hate_that_it_replies_to(rig):
+    answer = await rig.command("/check ይሄስ?", MEMBER, reply_to=rig.message(DOUBTFUL))
+    assert "you replied to:\n🚩" in answer
+    assert "you replied to" not in await rig.command(f"/check {HATE}", MEMBER, reply_to=rig.message(EXTREME))
+
+
+async def test_editing_hate_away_and_reporting_the_rest_keeps_the_evidence(rig):
+    message = await rig.say(DOUBTFUL)
+    edited = await rig.say("ሰላም", id=message.id, edited=True)
+    await rig.command("/report", MEMBER, reply_to=edited)
+    assert [case.evidence.text for case in await rig.cases()] == [DOUBTFUL]
+
+
+async def test_a_report_of_an_old_message_lasts_until_an_admin_can_see_it(rig):
+    flagged, harmless = await rig.say(DOUBTFUL), await rig.say("ሰላም")
+    await rig.wait(31 * DAY)
+    await rig.core.keep_house()
+    for message in (flagged, harmless):
+        await rig.command("/report", Sender(9), reply_to=message)
+    await rig.core.keep_house()
+    assert [(case.status, case.evidence.text) for case in await rig.cases()] == [
+        ("open", DOUBTFUL),
+        ("open", "ሰላም"),
+    ]
+    assert "Score: 0%, the model saw no hate" in rig.seen()[-1]
+
+
+@pytest.mark.parametrize("plea", ["it was a joke", "2"])
+async def test_an_appeal_may_come_with_a_plea(rig, plea):
+    await rig.say(HATE)
+    assert "Your appeal has gone" in await rig.command(f"/appeal {plea}", MEMBER, group=None)
+
+
+async def test_an_appeal_made_in_the_group_offers_a_way_to_hear_the_answer(rig):
+    await rig.say(EXTREME)
+    await rig.command("/appeal", MEMBER)
+    payload = rig.find("Get the answer in private", GROUP.id)[1].url.partition("=")[2]
+    assert "Muted until 2027-01-15 12:00 EAT" in await rig.command(f"/start {payload}", MEMBER, group=None)
+
+
+async def test_exempting_a_topic_offers_the_list(rig):
+    await rig.command("/exempt", sections=(40,))
+    await rig.press("Exempt channels and topics", chat=GROUP.id)
+    await rig.press("✖ 40", chat=GROUP.id)
+    assert rig.group.settings.exempt == frozenset()
+
+
+async def test_log_off_in_the_log_chat_stops_the_cards(rig):
+    await rig.command(f"/log {OTHER.id}")
+    assert "no longer go to the log chat" in await rig.command("/log off", group=OTHER)
+    assert rig.group.log_chat_id is None
+
+
+async def test_a_log_chat_that_was_opened_up_is_shown_no_case_on_request(rig):
+    await rig.say(DOUBTFUL)
+    await rig.command(f"/log {OTHER.id}")
+    rig.port.log_problems[OTHER.id] = "public"
+    assert DOUBTFUL in await rig.command("/queue", group=OTHER)
+    assert rig.seen(OTHER.id) == ["I have answered you in private."]
+
+
+async def test_a_log_chat_is_not_offered_as_a_second_group(rig):
+    rig.port.held[OTHER.id, ADMIN.id] = EVERY_RIGHT
+    await rig.handle(Added(group=OTHER, place=Place(OTHER.id)))
+    await rig.command(f"/log {OTHER.id}")
+    assert (await rig.command("/stats", group=None)).startswith(GROUP.title)
+
+
+async def test_a_typed_id_outranks_the_message_replied_to(rig):
+    await rig.command("/trust 9", reply_to=rig.message("ሰላም"))
+    assert rig.group.settings.trusted_members == {9}
+
+
+async def test_a_watched_word_in_a_quotation_is_flagged_without_a_strike(rig):
+    await rig.command("/watch ጅብ")
+    await rig.say("", quoted="የጅብ ልጅ")
+    assert "only quoted this.\nIt matches the watch list." in rig.seen()[-1]
+    await rig.press("Delete")
+    assert ([case.source for case in await rig.cases()], await rig.strikes()) == (["quote"], 0)
+
+
+async def test_help_does_not_promise_to_remove_nothing_once_a_threshold_is_set(rig):
+    await rig.command("/settings review")
+    await rig.command("/settings delete 80%")
+    assert "remove nothing" not in await rig.command("/help", MEMBER)
+
+
+async def test_a_name_cannot_turn_its_line_around(rig):
+    await rig.say(DOUBTFUL, Sender(9, "a\u202eb"))
+    assert "From: ab\n" in rig.seen()[-1]

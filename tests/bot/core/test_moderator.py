@@ -155,8 +155,8 @@ async def test_while_the_classifier_is_down_nothing_is_confirmed_or_lost(rig, ju
     assert (rig.deleted, rig.core.reader.outage) == ([message.id], None)
 
 
-async def test_a_command_is_no_cover_for_hate_but_asking_about_it_is_free(rig):
-    for line, by in [(f"/check {HATE}", MEMBER), (f"/watch {DOUBTFUL}", ADMIN), (f"/help {HATE}", MEMBER)]:
+async def test_a_command_is_no_cover_for_hate_but_an_admin_may_list_it(rig):
+    for line, by in [(f"/watch {DOUBTFUL}", ADMIN), (f"/help {HATE}", MEMBER)]:
         await rig.command(line, by, message=(typed := rig.message(line, by)))
     assert [case.message_id for case in await rig.cases()] == rig.deleted == [typed.id]
 

@@ -79,8 +79,8 @@ async def test_the_panel_is_run_by_buttons_and_says_what_a_threshold_means(rig):
     for label in ("Racist", "Delete", "90%"):
         await rig.press(label)
     (panel,) = rig.seen()
-    assert "Flag: 60% – catches about 8 in 10; hits about 4 in 1,000 ordinary messages" in panel
-    assert "Delete: 90% – catches about 6 in 10; hits under 1 in 1,000" in panel
+    assert "Flag: 60% – catches about 8 in 10; wrongly hits about 4 in 1,000 ordinary messages" in panel
+    assert "Delete: 90% – catches about 6 in 10; wrongly hits under 1 in 1,000" in panel
 
 
 @pytest.mark.parametrize("language", ["en", "am"])

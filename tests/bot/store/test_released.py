@@ -15,7 +15,7 @@ import pytest
 from bot.core.events import Cursor, Sender
 from bot.core.outgoing import Attachment, Button, bold, compose
 from bot.core.port import Posted
-from bot.store import tables
+from bot.store import groups, tables
 from bot.store.database import Store
 from bot.store.opening import DATABASE_FILE
 from tests.support.judge import ScriptedJudge
@@ -68,7 +68,7 @@ async def test_everything_is_found(version, tmp_path, judge):
             {"poll": 2**40},
         )
         assert len(await rig.rows(tables.audit)) == 8
-        assert await rig.core.has_said(rig.group, "week 1")
+        assert await rig.store.read(groups.has_said, rig.group.id, "week 1")
 
         await rig.say(DOUBTFUL, id=50)
         assert (len(await rig.cases()), rig.deleted) == (3, [3])

@@ -52,3 +52,7 @@ PIECES = st.lists(st.text() | st.sampled_from(["@everyone", " ", "😀", "/ban",
 def test_any_name_and_text_are_accepted_and_notify_nobody(name, text):
     kinds = {kind for kind, _ in shown(compose(line("From ", bold(name)), Span(text, quote=True)))}
     assert "mention" not in kinds
+
+
+def test_a_name_that_is_a_link_is_not_live():
+    assert shown(compose("From: example.org/prize")) == [("code", "example.org/prize")]
