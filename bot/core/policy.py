@@ -70,9 +70,9 @@ def decide(reading: Reading, settings: Settings, points: OperatingPoints, standi
             return Decision("flag", reading.quoted, "quote")
         return Decision("allow", verdict)
     source: Source = "question" if reading.question else "model"
-    if action == "flag" or standing.protected:
+    if action == "flag" or standing.protected or reading.question:
         return Decision("flag", verdict, source)
-    if reading.question or not standing.punishable:
-        return Decision("delete", verdict, source)
+    if not standing.punishable:
+        return Decision("delete", verdict)
     out_of_strikes = standing.strikes + 1 >= settings.strike_limit
     return Decision("escalate" if out_of_strikes else action, verdict, strike=True)

@@ -1,7 +1,7 @@
 """Text that a member puts to the bot where the group can read it.
 
 People quote hate in order to ask about it, report it or appeal, so it is never held against them. It is still
-flagged or removed like any message, or the command would be a cover for posting anything.
+flagged for the admins to remove, or the command would be a cover for posting anything.
 """
 
 import re

@@ -100,11 +100,11 @@ async def test_check_answers_and_a_report_opens_a_case_without_deleting(stage):
     assert not stage.is_deleted(message)
 
 
-async def test_hate_typed_after_check_goes_and_never_counts_against_the_asker(stage, driver):
+async def test_hate_typed_after_check_is_flagged_and_never_counts_against_the_asker(stage, driver):
     asked, edited = await stage.say(f"/check {EXTREME}"), await stage.say(f"/check {CLEAN}")
     await stage.edit(edited, f"/check {HATE}")
-    assert list(map(stage.is_deleted, (asked, edited))) == [True, True]
-    assert "I removed your question" in stage.read_by(stage.member)
+    assert list(map(stage.is_deleted, (asked, edited))) == [False, False]
+    assert [case.action for case in await stage.cases()] == ["flag", "flag"]
     assert (await stage.strikes(), driver.is_muted(stage.group, stage.member)) == (0, False)
     assert "Kebede" not in stage.read_by(stage.admin)
 

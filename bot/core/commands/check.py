@@ -17,8 +17,6 @@ from bot.core.settings import Settings
 from bot.store import cases, groups
 from bot.store.cases import Case
 
-_PATIENCE = 2
-
 
 def _settings(call: Call) -> Settings:
     return call.about.settings if call.about else call.desk.core.defaults
@@ -58,9 +56,6 @@ async def check(call: Call) -> None:
             "Hate score: {score}. This is a machine's estimate, and it can be wrong.",
             score=words.score(verdict.hate),
         ),
-        t("I removed your question, so that the group doesn't read the text. It doesn't count against you.")
-        if await _was_removed(call)
-        else None,
         buttons=[offer],
     )
 
@@ -74,18 +69,6 @@ async def _verdict(call: Call, replied: Message | None) -> tuple[Verdict, bool]:
     if replied and typed.hate < _level(call) <= (other := await _judge(call, replied)).hate:
         return other, True
     return typed, False
-
-
-async def _was_removed(call: Call) -> bool:
-    """Whether the command itself held hate that the group's settings remove."""
-    if not (isinstance(call.event, Command) and (typed := call.event.message) and call.args and call.about):
-        return False
-    desk, group = call.desk, call.group
-    case = await desk.store.read(cases.of_message, desk.vault, group.id, typed.place.chat, typed.id, None)
-    if case and case.removal == "pending":
-        await call.outbox.acted(group, _PATIENCE)
-        case = await desk.store.read(cases.get, desk.vault, case.id)
-    return case is not None and case.removal == "done"
 
 
 def _level(call: Call) -> float:

@@ -6,7 +6,7 @@ import pytest
 
 from bot.core.events import Sender
 from bot.store.erasing import DAY
-from tests.support.rig import ADMIN, DOUBTFUL, EXTREME, GROUP, HATE, MEMBER
+from tests.support.rig import DOUBTFUL, EXTREME, GROUP, HATE, MEMBER
 
 
 async def ask(rig, line, by=MEMBER, **fields):
@@ -15,10 +15,10 @@ async def ask(rig, line, by=MEMBER, **fields):
 
 
 @pytest.mark.parametrize("command", ["/check", "/report", "/appeal"])
-async def test_it_is_removed_and_nothing_is_held_against_the_asker(rig, command):
-    typed, _ = await ask(rig, f"{command} {EXTREME}")
+async def test_it_is_flagged_and_nothing_is_held_against_the_asker(rig, command):
+    await ask(rig, f"{command} {EXTREME}")
     (case,) = await rig.cases()
-    assert (rig.deleted, await rig.strikes(), rig.port.made("mute")) == ([typed.id], 0, [])
+    assert (rig.deleted, await rig.strikes(), rig.port.made("mute")) == ([], 0, [])
     assert (case.sender_id, case.evidence.name) == (0, "")
     (card,) = rig.seen()
     assert "doesn't count against them" in card
@@ -26,34 +26,21 @@ async def test_it_is_removed_and_nothing_is_held_against_the_asker(rig, command)
     assert not any("Your message was removed" in text for text in rig.seen(GROUP.id))
 
 
-async def test_the_asker_gets_the_answer_and_is_told_why_the_question_went(rig):
-    await ask(rig, f"/check {HATE}")
-    (answer,) = rig.seen(GROUP.id)
-    assert "looks like religious hate" in answer
-    assert "I removed your question" in answer
-
-
-async def test_where_the_bot_only_flags_it_stays_up_and_an_admin_can_delete_it(rig):
-    await rig.command("/settings review")
+async def test_the_asker_gets_an_answer_and_an_admin_can_delete_the_question(rig):
     typed, answer = await ask(rig, f"/check {EXTREME}")
-    assert (rig.deleted, "I removed" in answer) == ([], False)
+    assert (rig.deleted, "looks like religious hate" in answer) == ([], True)
     with pytest.raises(AssertionError):
         rig.find("Ban")
     await rig.press("Delete")
     assert (rig.deleted, await rig.strikes()) == ([typed.id], 0)
 
 
-async def test_an_admins_question_and_a_harmless_one_stay_up(rig):
-    for line, by in [(f"/check {EXTREME}", ADMIN), ("/check ሰላም", MEMBER), ("/check", MEMBER)]:
-        assert "I removed" not in (await ask(rig, line, by))[1]
-    assert rig.deleted == []
-
-
-async def test_neither_an_edit_nor_the_rate_limit_lets_it_stand(rig):
+async def test_neither_an_edit_nor_the_rate_limit_hides_it_from_the_admins(rig):
     edited, _ = await ask(rig, "/check ሰላም")
     await rig.say(f"/Check@bot {HATE}", id=edited.id, edited=True)
     flood = [(await ask(rig, f"/check {HATE} {each}"))[0].id for each in range(11)]
-    assert (rig.deleted, await rig.strikes()) == ([edited.id, *flood], 0)
+    assert sorted(case.message_id for case in await rig.cases()) == [edited.id, *flood]
+    assert (rig.deleted, await rig.strikes()) == ([], 0)
 
 
 async def test_reporting_a_question_does_not_name_its_asker(rig):

@@ -135,6 +135,6 @@ async def test_a_reaction_to_a_check_is_not_held_against_the_asker(stage, server
     asked = server.say(chat, member, f"/check {EXTREME}")
     server.edit(chat, asked)
     await stage.settle()
-    assert (asked.deleted, await stage.strikes()) == (True, 0)
+    assert (asked.deleted, await stage.strikes()) == (False, 0)
     assert [case.sender_id for case in await stage.cases()] == [0]
     assert sum("looks like" in post.text for post in server.sent(chat)) == 1
