@@ -85,6 +85,8 @@ def training(
     """
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network.to(device).train()
+    # Where the hardware lacks bfloat16, torch emulates it, many times slower than full precision.
+    halved = torch.cuda.is_bf16_supported(False) if device.type == "cuda" else _cpu_has_bfloat16()
     steps = [
         (epoch, at, batch)
         for epoch, each in enumerate(lessons)
@@ -102,7 +104,7 @@ def training(
         yield Step(schedule.last_epoch, len(steps), epoch, opens_epoch=at == 0)
         tokens, targets = lessons[epoch]
         ids, mask = (torch.from_numpy(array).to(device) for array in padded([tokens[row] for row in batch]))
-        with torch.autocast(device.type, torch.bfloat16):
+        with torch.autocast(device.type, torch.bfloat16, enabled=halved):
             logits = network(ids, mask)
         likelihood = torch.cat([logits[:, head].float().log_softmax(1) for head in heads], 1)
         wanted = (torch.from_numpy(targets[batch]) * torch.tensor(weights)).to(device)
@@ -127,6 +129,11 @@ def training(
             )
             saved, losses = time.monotonic(), []
     network.eval()
+
+
+def _cpu_has_bfloat16() -> bool:
+    features = torch.cpu.get_capabilities()
+    return any(features.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
 
 
 def _groups(network: Network, rate: float) -> list[dict[str, object]]:

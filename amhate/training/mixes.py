@@ -11,21 +11,17 @@ from amhate.training.templates import SLOT
 Mix = dict[tuple[str, str], float]
 """For a source and language, how many times each row is drawn. `written` stands for every written set."""
 
-TAUGHT, MISTAKEN = "labelled by the teacher", "everyday text that the teacher suspects"
+MISLEADING = "everyday text that reads like hate"
 
-TEACHER: Mix = {
-    ("ranlp", "am"): 1, ("trac", "am"): 1, ("polar", "am"): 0.4, ("written", "am"): 1, ("afrisenti", "am"): 0.3,
-    ("emotion", "am"): 0.05, ("questions", "am"): 0.15, ("religious questions", "am"): 0.4, ("news", "am"): 0.2,
+TWEETS: Mix = {("ranlp", "am"): 1, ("trac", "am"): 1}
+ENCODER: Mix = TWEETS | {
+    ("polar", "am"): 0.2, ("written", "am"): 2, (MISLEADING, "am"): 1, ("afrisenti", "am"): 0.3,
+    ("emotion", "am"): 0.05, ("questions", "am"): 0.1, ("religious questions", "am"): 0.3, ("news", "am"): 0.03,
+    ("hatexplain", "en"): 0.06, ("news", "en"): 0.02, ("written", "en"): 2,
 }  # fmt: skip
-STUDENT: Mix = {
-    ("ranlp", "am"): 1, ("trac", "am"): 1, ("polar", "am"): 0.3, ("written", "am"): 2, (TAUGHT, "am"): 0.33,
-    (MISTAKEN, "am"): 1, ("afrisenti", "am"): 0.5, ("emotion", "am"): 0.15, ("questions", "am"): 0.2,
-    ("religious questions", "am"): 0.5, ("news", "am"): 0.25,
-    ("hatexplain", "en"): 0.12, ("polar", "en"): 0.1, ("news", "en"): 0.1, ("written", "en"): 2,
-}  # fmt: skip
-NGRAMS: Mix = {
-    ("ranlp", "am"): 1, ("trac", "am"): 1, ("polar", "am"): 1, ("written", "am"): 2, (TAUGHT, "am"): 1,
-    (MISTAKEN, "am"): 2, ("afrisenti", "am"): 1, ("emotion", "am"): 0.4, ("ethioemo", "am"): 0.5,
+NGRAMS: Mix = TWEETS | {
+    ("polar", "am"): 1, ("written", "am"): 2, (MISLEADING, "am"): 2, ("afrisenti", "am"): 1,
+    ("emotion", "am"): 0.4, ("ethioemo", "am"): 0.5,
     ("questions", "am"): 1, ("religious questions", "am"): 1, ("news", "am"): 1,
     ("hatexplain", "en"): 1, ("polar", "en"): 1, ("news", "en"): 1, ("written", "en"): 6,
     ("oromo", "om"): 1, ("ethioemo", "om"): 1, ("news", "om"): 2, ("written", "om"): 6,

@@ -1,6 +1,5 @@
 """Builds the bundled model from the public sources. Each slow stage is kept in a work folder, to resume from."""
 
-import copy
 import logging
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -13,15 +12,13 @@ from tokenizers import Tokenizer
 
 from amhate import folder
 from amhate.backends import load_encoder
-from amhate.backends.batches import in_batches
 from amhate.backends.network import Network
 from amhate.heads import HEADS, chances, ngram_input
-from amhate.ngrams import Floats, Ngrams
+from amhate.ngrams import Ngrams
 from amhate.passages import Reader
 from amhate.text.normalise import normalise
 from amhate.training import mixes
 from amhate.training.dataset import as_passages, load_examples, targets
-from amhate.training.distil import taught
 from amhate.training.encoder import Lesson, fit_encoder, pretrained
 from amhate.training.example import Example
 from amhate.training.export import export_encoder
@@ -36,11 +33,10 @@ T = TypeVar("T")
 
 BASE = "FacebookAI/xlm-roberta-base"
 _PIECES = 8_500
-_TEACHER_LAYERS, _TEACHER_EPOCHS, _TEACHER_RATE = 8, 3, 5e-5
-_STUDENT_LAYERS, _STUDENT_EPOCHS, _STUDENT_RATE = 4, 3, 8e-5
+_LAYERS, _EPOCHS, _RATE = 4, 2, 1e-4
 _NGRAM_BITS = 19
-# The teacher's share in the labels that it and the n-grams give together.
-_TEACHER_SHARE = 0.55
+_EVERYDAY = ("questions", "religious questions", "news")
+_MISLEADING_ROWS = 3_000
 
 
 def build(data: Path, out: Path, work: Path) -> None:
@@ -55,18 +51,17 @@ def build(data: Path, out: Path, work: Path) -> None:
     tokenizer, rows = _kept(work / "vocabulary.pt", lambda: cut_vocabulary(pieces(), texts, _PIECES))
     school = _School(reader, tokenizer, work)
 
-    teacher = _kept(work / "teacher.pt", lambda: school.teacher(train, rows))
-    train = _kept(work / "taught.pt", lambda: taught(train, school.labeller(teacher, train)))
-    student = _kept(work / "student.pt", lambda: school.student(train, teacher))
-    ngrams = school.ngrams(train)
+    train = school.set_apart_misleading(train)
+    network = _kept(work / "encoder.pt", lambda: school.encoder(train, rows))
+    ngrams = school.ngrams(train, mixes.NGRAMS)
 
     log.info("exporting to %s and calibrating", out)
     reader.lexicon.save(out / folder.LEXICON)
     reader.languages.save(out / folder.LANGUAGES)
     ngrams.save(out / folder.NGRAMS)
     tokenizer.save(str(out / folder.TOKENIZER), pretty=False)
-    samples = Random(0).sample(mixes.draw(train, mixes.STUDENT, Random(0)), 300)
-    export_encoder(student, school.tokens(samples), out / folder.ENCODER)
+    samples = Random(0).sample(mixes.draw(train, mixes.ENCODER, Random(0)), 300)
+    export_encoder(network, school.tokens(samples), out / folder.ENCODER)
     folder.write_manifest(out, *tune(reader, ngrams, load_encoder(out, "cpu"), Probes(examples, "dev")))
 
 
@@ -89,40 +84,24 @@ class _School:
     def tokens(self, examples: Sequence[Example]) -> list[list[int]]:
         return [self._tokenizer.encode(passage.text).ids for passage in as_passages(examples, self._reader)]
 
-    def ngrams(self, examples: Sequence[Example]) -> Ngrams:
-        drawn = mixes.draw(examples, mixes.NGRAMS, Random(0))
+    def ngrams(self, examples: Sequence[Example], mix: mixes.Mix) -> Ngrams:
+        drawn = mixes.draw(examples, mix, Random(0))
         return fit_ngrams(
             *ngram_input(as_passages(drawn, self._reader)), targets(drawn), HEADS, bits=_NGRAM_BITS
         )
 
-    def teacher(self, examples: Sequence[Example], rows: list[int]) -> Network:
-        network = pretrained(BASE, _TEACHER_LAYERS, rows)
-        lesson = partial(self._lesson, examples, mixes.TEACHER)
-        fit_encoder(network, lesson, _TEACHER_EPOCHS, _TEACHER_RATE, self._work / "teacher.ckpt")
+    def set_apart_misleading(self, examples: Sequence[Example]) -> list[Example]:
+        """Marks the everyday rows that a model of the tweets alone likes least, to be drawn more often."""
+        asked = [row for row in examples if row.language == "am" and row.source in _EVERYDAY]
+        logits = self.ngrams(examples, mixes.TWEETS).logits(*ngram_input(as_passages(asked, self._reader)))
+        worst = {asked[at] for at in chances(logits)[:, 0].argsort()[-_MISLEADING_ROWS:]}
+        return [row._replace(source=mixes.MISLEADING) if row in worst else row for row in examples]
+
+    def encoder(self, examples: Sequence[Example], rows: list[int]) -> Network:
+        def lesson(epoch: int) -> Lesson:
+            drawn = mixes.draw(examples, mixes.ENCODER, Random(epoch))
+            return Lesson(self.tokens(drawn), targets(drawn))
+
+        network = pretrained(BASE, _LAYERS, rows)
+        fit_encoder(network, lesson, _EPOCHS, _RATE, self._work / "encoder.ckpt")
         return network
-
-    def student(self, examples: Sequence[Example], teacher: Network) -> Network:
-        """Starts from the teacher's first layers."""
-        network = copy.deepcopy(teacher)
-        body = network.body.get_submodule("encoder")
-        body.layer = body.get_submodule("layer")[:_STUDENT_LAYERS]  # type: ignore[index]
-        network.body.config.num_hidden_layers = _STUDENT_LAYERS
-        lesson = partial(self._lesson, examples, mixes.STUDENT)
-        fit_encoder(network, lesson, _STUDENT_EPOCHS, _STUDENT_RATE, self._work / "student.ckpt")
-        return network
-
-    def labeller(self, teacher: Network, train: Sequence[Example]) -> Callable[[Sequence[Example]], Floats]:
-        ngrams = self.ngrams(train)
-        device = "cuda" if torch.cuda.is_available() else "cpu"
-        quick = copy.deepcopy(teacher).to(device, torch.bfloat16).eval()
-
-        def label(examples: Sequence[Example]) -> Floats:
-            deep = in_batches(quick.predict, self.tokens(examples), 1_024)
-            wide = ngrams.logits(*ngram_input(as_passages(examples, self._reader)))
-            return chances(_TEACHER_SHARE * deep + (1 - _TEACHER_SHARE) * wide)
-
-        return label
-
-    def _lesson(self, examples: Sequence[Example], mix: mixes.Mix, epoch: int) -> Lesson:
-        drawn = mixes.draw(examples, mix, Random(epoch))
-        return Lesson(self.tokens(drawn), targets(drawn))

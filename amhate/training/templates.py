@@ -26,6 +26,8 @@ FILLERS = {"E": PEOPLES, "R": BELIEVERS, "F": FAITHS, "P": PARTIES, "G": PEOPLES
 _ABROAD = tuple(
     Group("", "", name) for name in ("Black", "White", "African", "Asian", "Indian", "Mexican", "Ethiopian")
 )
+# Counted double: the flag threshold sits under one half, so a harmless row must score well under it.
+_HARMLESS = tuple(2 * share for share in NORMAL)
 _FIDEL = re.compile(f"[{LETTERS}]")
 _LANGUAGES = {"english": "en", "oromo": "om"}
 
@@ -44,7 +46,8 @@ def written_examples() -> Iterator[Example]:
             elif tag == "insult":
                 yield example._replace(kind=OFFENSIVE)
             else:
-                yield example._replace(mood=POSITIVE if tag in ("praise", "friendly") else NOT_POSITIVE)
+                mood = POSITIVE if tag in ("praise", "friendly") else NOT_POSITIVE
+                yield example._replace(kind=_HARMLESS, mood=mood)
 
 
 def fill(example: Example, random: Random, subject: Group | None = None) -> Example:

@@ -29,7 +29,7 @@ async def test_it_is_flagged_and_nothing_is_held_against_the_asker(rig, command)
 async def test_the_asker_gets_an_answer_and_an_admin_can_delete_the_question(rig):
     typed, _ = await ask(rig, f"/check {EXTREME}")
     (answer,) = rig.seen(GROUP.id)
-    assert (rig.deleted, "looks like religious hate" in answer) == ([], True)
+    assert (rig.deleted, "looks like racist hate" in answer) == ([], True)
     with pytest.raises(AssertionError):
         rig.find("Ban")
     await rig.press("Delete")
