@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Self
 
 import discord
@@ -12,15 +13,14 @@ from discord.gateway import DiscordWebSocket
 from amhate.errors import AmhateError
 from bot.config import DiscordConfig
 from bot.core.events import Chat
-from bot.core.port import Adapter, Finding, Inbox, PermanentError, TransientError
-from bot.discord import commands, doctor, rest
+from bot.core.port import Adapter, Finding, Inbox, PermanentError, PlatformError
+from bot.discord import Json, commands, doctor, rest
 from bot.discord.client import BAD_TOKEN, Client
 from bot.discord.listener import Listener
 from bot.discord.port import DiscordPort
 
 log = logging.getLogger(__name__)
 
-RETRY_SECONDS = 5.0
 CLOSE_SECONDS = 1.0
 
 
@@ -79,10 +79,9 @@ class DiscordAdapter(DiscordPort):
 
     async def _find_gateway(self) -> None:
         """With a count of shards set, the library asks for nothing and connects only where it is told to."""
-        try:
+        advice: Json = {}
+        with suppress(PlatformError if self._config.gateway_url else PermanentError):
             advice = await self._call("GET", "/gateway/bot") or {}
-        except PermanentError:
-            advice = {}
         url = self._config.gateway_url or advice.get("url")
         if not url:
             raise AmhateError("The server at discord.api_url names no gateway. Set discord.gateway_url.")
@@ -92,13 +91,7 @@ class DiscordAdapter(DiscordPort):
 
     async def _register_commands(self) -> None:
         path, body = "/applications/{application_id}/commands", commands.definitions()
-        while True:
-            try:
-                await self._call("PUT", path, body, application_id=self.client.application_id)
-            except TransientError as error:
-                await asyncio.sleep(error.retry_after or RETRY_SECONDS)
-            else:
-                return
+        await rest.patiently(lambda: self._call("PUT", path, body, application_id=self.client.application_id))
 
 
 def create(config: DiscordConfig) -> Adapter:

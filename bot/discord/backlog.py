@@ -8,6 +8,8 @@ from bot.core.events import Event
 from bot.core.port import Inbox
 
 CAPACITY = 20_000
+RESERVE = 16
+"""What each guild may have waiting even past CAPACITY, so that a raid elsewhere doesn't shut it out."""
 BATCH = 256
 # A raid fills only this much of a batch, which bounds how long another guild waits.
 SHARE = 64
@@ -21,9 +23,8 @@ class Backlog:
         self._filled = asyncio.Event()
         self._progress = asyncio.Condition()
 
-    @property
-    def full(self) -> bool:
-        return self._size >= CAPACITY
+    def is_full(self, guild: int) -> bool:
+        return self._size >= CAPACITY and len(self._queues.get(guild, ())) >= RESERVE
 
     def put(self, guild: int, event: Event) -> None:
         self._queues.setdefault(guild, deque()).append(event)
@@ -32,7 +33,7 @@ class Backlog:
 
     async def room(self, guild: int) -> None:
         """Waits until old messages can be added without holding up the guild's new ones."""
-        await self._until(lambda: not self.full and len(self._queues.get(guild, ())) < SHARE)
+        await self._until(lambda: self._size < CAPACITY and len(self._queues.get(guild, ())) < SHARE)
 
     async def emptied(self) -> None:
         await self._until(lambda: not self._size)

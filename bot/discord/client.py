@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import timedelta
+from typing import Any
 
 import discord
 
 from amhate.errors import AmhateError
 from bot.config import DiscordConfig
-from bot.core.port import TransientError
-from bot.discord.rest import sorted_errors
+from bot.core.port import PermanentError, TransientError
+from bot.discord.rest import call, sorted_errors
 
 GUILDS_SECONDS = 1.0
 """How long after the last guild to stop expecting more. Only `doctor` waits for that."""
@@ -63,6 +65,16 @@ class Client(discord.AutoShardedClient):
     @property
     def own_id(self) -> int:
         return self.user.id if self.user else 0
+
+    async def application_info(self) -> discord.AppInfo:
+        """The library's log-in needs fields that Discord calls optional. The bot needs only the id."""
+        unused = ("name", "description", "icon", "bot_public", "bot_require_code_grant", "verify_key")
+        nobody = {"id": 0, "username": "", "discriminator": "0", "avatar": None}
+        # All but the oldest bots have their application's id.
+        data: Any = dict.fromkeys(unused) | {"id": self.own_id, "owner": nobody}
+        with suppress(PermanentError):
+            data |= await call(self.http, "GET", "/oauth2/applications/@me")
+        return discord.AppInfo(self._connection, data)
 
     async def own_member(self, guild: discord.Guild) -> discord.Member:
         with sorted_errors():

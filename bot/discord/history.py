@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 
 import discord
@@ -12,17 +11,14 @@ from bot.core.port import PermanentError, TransientError
 from bot.discord import Json, rights
 from bot.discord.backlog import Backlog
 from bot.discord.client import Client
-from bot.discord.rest import MESSAGES, call
+from bot.discord.edits import Edits
+from bot.discord.members import old_message
+from bot.discord.rest import PAGE, back_off, page_of
 
 log = logging.getLogger(__name__)
 
-PAGE = 100
 # Few enough to leave most of Discord's 50 requests a second to deletions.
 READERS = 3
-FIRST_RETRY, LAST_RETRY = 1.0, 60.0
-
-Translate = Callable[[discord.Guild, Json, dict[str, Json]], Awaitable[Event | None]]
-"""Makes an old message an event, given the members looked up so far."""
 
 
 @dataclass
@@ -43,10 +39,8 @@ class History:
     Each unbroken run of those has a cursor of its own, CHANNEL+FIRST, so that a restart doesn't take them again.
     """
 
-    def __init__(
-        self, client: Client, backlog: Backlog, cursors: dict[str, int], translate: Translate
-    ) -> None:
-        self._client, self._backlog, self._translate = client, backlog, translate
+    def __init__(self, client: Client, backlog: Backlog, edits: Edits, cursors: dict[str, int]) -> None:
+        self._client, self._backlog, self._edits = client, backlog, edits
         self._positions = cursors
         self._runs: dict[int, dict[int, int]] = {}
         """For each channel, the first and last message of each run that was judged ahead of its cursor."""
@@ -67,19 +61,20 @@ class History:
             return Cursor(key, self._positions[key])
         floor = max(self._positions[key], discord.utils.time_snowflake(now - self._client.reach))
         for channel in (*guild.channels, *guild.threads):
-            if isinstance(channel, discord.abc.Messageable):
+            if isinstance(channel, discord.abc.Messageable) and rights.can_read(channel):
                 last, after = channel.last_message_id, max(floor, self._positions.get(str(channel.id), 0))
                 # The field is optional, and only voice channels are often empty.
-                missed = last > after if last else isinstance(channel, discord.TextChannel)
-                if missed and rights.can_read(channel):
+                if last > after if last else isinstance(channel, discord.TextChannel):
                     self._open(guild.id, channel.id, after)
+                if after > floor:
+                    self._edits.look_back(guild.id, channel.id, after)
         return None
 
     def deliver(self, guild: int, channel: int, message: int, event: Event) -> None:
         """Queues a new message. When the backlog is full, it is left to be read from the history."""
         if message <= self._fetched.get(channel, 0):
             return
-        if self._backlog.full:
+        if self._backlog.is_full(guild):
             self._open(guild, channel, message - 1)
         elif gap := self._gaps.get(channel):
             first = gap.before = gap.before or message
@@ -112,7 +107,7 @@ class History:
             try:
                 await self._close(channel, gap)
             except TransientError as error:
-                wait = error.retry_after or min(FIRST_RETRY * 2 ** min(gap.failures, 10), LAST_RETRY)
+                wait = back_off(error, gap.failures)
                 gap.failures += 1
                 asyncio.get_running_loop().call_later(wait, self._waiting.put_nowait, channel)
                 continue
@@ -132,16 +127,15 @@ class History:
         while guild := self._client.get_guild(gap.guild):
             await self._backlog.room(guild.id)
             gap.widened, start = False, gap.after
-            query = {"after": gap.after, "limit": PAGE}
-            page = await call(self._client.http, "GET", MESSAGES, query=query, channel_id=channel)
-            for data in sorted(page, key=lambda data: int(data["id"])):
+            page = await page_of(self._client.http, channel, after=gap.after)
+            for data in page:
                 if (message := int(data["id"])) <= gap.after:
                     continue
-                event = await self._translate(guild, data, gap.members)
+                judged = any(first <= message <= last for first, last in self._runs.get(channel, {}).items())
+                event = await old_message(self._client, guild, data, gap.members, edited=judged)
                 if gap.before and message >= gap.before:
                     return
-                runs = self._runs.get(channel, {})
-                if event and not any(first <= message <= last for first, last in runs.items()):
+                if event and (not judged or data.get("edited_timestamp")):
                     self._backlog.put(guild.id, self._marked(event, channel, message))
                 gap.after = self._fetched[channel] = message
             if (len(page) < PAGE or gap.after == start) and not gap.widened:

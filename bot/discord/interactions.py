@@ -12,7 +12,6 @@ from bot.discord import Json, rights, translate
 from bot.discord.commands import MENUS, TARGETS
 from bot.discord.rest import call
 
-EPHEMERAL = MessageFlags.ephemeral.flag
 MAX_CHOICE = 100
 
 
@@ -41,7 +40,8 @@ class Interactions:
         if kind == InteractionType.component.value:
             await self._respond(data, InteractionResponseType.deferred_message_update, None)
         elif kind == InteractionType.application_command.value:
-            await self._respond(data, InteractionResponseType.deferred_channel_message, {"flags": EPHEMERAL})
+            ephemeral = {"flags": MessageFlags.ephemeral.flag}
+            await self._respond(data, InteractionResponseType.deferred_channel_message, ephemeral)
         else:
             return None
         guild = self._client.get_guild(int(data.get("guild_id") or 0))

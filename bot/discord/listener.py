@@ -7,19 +7,19 @@ from collections import OrderedDict
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
 
 import discord
 
-from bot.core.events import Added, Chat, Event, Message, Place, Removed
-from bot.core.port import Inbox, PermanentError, PlatformError
-from bot.discord import Json, rights, texts, translate
+from bot.core.events import Added, Chat, Message, Place, Removed
+from bot.core.port import Inbox, PlatformError
+from bot.discord import Json, members, rights, texts, translate
 from bot.discord.backlog import Backlog
 from bot.discord.client import Client
+from bot.discord.edits import Edits
 from bot.discord.history import History
 from bot.discord.interactions import Interactions
-from bot.discord.rest import MEMBER, call
+from bot.discord.rest import patiently
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +28,8 @@ REMEMBERED = 20_000
 RECENT_SECONDS = 600
 FIRST_MESSAGE_SECONDS = 1.0
 DRAIN_SECONDS = 2
+DIRECT = 0
+"""Stands for a guild, in the backlog, for all private chats."""
 
 Parser = Callable[[Json], object]
 
@@ -46,7 +48,8 @@ class Listener:
         self._client, self._interactions, self._inbox = client, interactions, inbox
         self._groups = {group.id: group for group in groups}
         self._backlog = Backlog()
-        self._history = History(client, self._backlog, cursors, self._old_message)
+        self._edits = Edits(client, self._backlog)
+        self._history = History(client, self._backlog, self._edits, cursors)
         self._seen: OrderedDict[int, int] = OrderedDict()
         self._tasks: set[asyncio.Task[None]] = set()
         self._listening = True
@@ -67,7 +70,8 @@ class Listener:
         parsers.update({name: partial(self._guarded, name, handler) for name, handler in handlers.items()})
         connected = asyncio.create_task(connection)
         # Without any one of these the bot is deaf, so the end of one ends the session.
-        vital = [connected, self.spawn(self._backlog.feed(self._inbox)), self.spawn(self._history.read())]
+        workers = self._backlog.feed(self._inbox), self._history.read(), self._edits.read()
+        vital = [connected, *map(self.spawn, workers)]
         try:
             for ended in (await asyncio.wait(vital, return_when=asyncio.FIRST_COMPLETED))[0]:
                 ended.result()
@@ -104,7 +108,9 @@ class Listener:
             log.error("Skipped a %s event: %s", name, type(error).__name__)
 
     def _guild(self, data: Json, key: str = "guild_id") -> discord.Guild | None:
-        return self._client.get_guild(int(data[key]))
+        """None until its roles have come, without which an admin looks like any member. It is caught up then."""
+        guild = self._client.get_guild(int(data.get(key) or 0))
+        return guild if guild and not guild.unavailable else None
 
     def _ready(self, parse: Parser, data: Json) -> None:
         shard, _ = data.get("shard", [0, 1])
@@ -129,16 +135,12 @@ class Listener:
         if not data.get("unavailable") and (group := self._groups.pop(int(data["id"]), None)):
             self._backlog.put(group.id, Removed(group=group))
 
-    def _is_spoken(self, data: Json) -> bool:
-        """Whether someone other than this bot wrote the message."""
-        return data.get("type", 0) in translate.SPOKEN and int(data["author"]["id"]) != self._client.own_id
-
     def _message(self, data: Json) -> None:
-        if not self._is_spoken(data):
+        if not translate.is_spoken(data, self._client.own_id):
             return
         if not data.get("guild_id"):
-            if not (data["author"].get("bot") or self._backlog.full):
-                self._backlog.put(0, translate.direct_command(data))
+            if not (data["author"].get("bot") or self._backlog.is_full(DIRECT)):
+                self._backlog.put(DIRECT, translate.direct_command(data))
         elif guild := self._guild(data):
             message = translate.message(guild, data, time.time())
             self._remember(data, message)
@@ -146,44 +148,33 @@ class Listener:
             self._history.deliver(guild.id, message.place.chat, message.id, event)
 
     def _edit(self, data: Json) -> None:
-        if (
-            "author" in data
-            and data.get("guild_id")
-            and self._is_spoken(data)
-            and (guild := self._guild(data))
-        ):
-            message = translate.message(guild, data, time.time(), edited=True)
-            before = self._seen.get(message.id)
-            if before is not None or not _is_decoration(data):
-                self._remember(data, message)
-                if self._seen.get(message.id) != before:
-                    self._backlog.put(guild.id, message)
+        guild = self._guild(data)
+        if not (guild and "author" in data and translate.is_spoken(data, self._client.own_id)):
+            return
+        at, before = time.time(), self._seen.get(int(data["id"]))
+        if before is None and at - (changed := translate.changed_at(data)) > RECENT_SECONDS:
+            if _is_decoration(data):
+                return
+            # Such as an unpinning. The words are old, and nobody is to be muted for them now.
+            at = changed
+        message = translate.message(guild, data, at, edited=True)
+        self._remember(data, message)
+        if self._seen.get(message.id) == before:
+            return
+        if self._backlog.is_full(guild.id):
+            self._edits.put_off(guild.id, data)
+        else:
+            self._backlog.put(guild.id, message)
 
     def _remember(self, data: Json, message: Message) -> None:
         self._seen[message.id] = hash((data.get("content"), message.texts))
         if len(self._seen) > REMEMBERED:
             self._seen.popitem(last=False)
 
-    async def _old_message(self, guild: discord.Guild, data: Json, members: dict[str, Json]) -> Event | None:
-        """The history doesn't give a sender's roles. A command in it is too old to answer."""
-        if not self._is_spoken(data):
-            return None
-        user = data["author"]
-        if user["id"] not in members and not (user.get("bot") or "member" in data):
-            members[user["id"]] = await self._member(guild, user["id"])
-        return translate.pointed_at(guild, {"member": members.get(user["id"]), **data})
-
-    async def _member(self, guild: discord.Guild, user: str) -> Json:
-        try:
-            member: Json = await call(self._client.http, "GET", MEMBER, guild_id=guild.id, user_id=user)
-        except PermanentError:
-            return {"roles": [], "user": {"id": user}}
-        return member
-
     def _thread_opened(self, parse: Parser, data: Json) -> None:
         parse(data)
         if data.get("newly_created"):
-            self.spawn(self._title(data, int(data["id"])))
+            self.spawn(self._title(data, int(data["id"]), time.time()))
 
     def _thread_changed(self, parse: Parser, data: Json) -> None:
         guild, thread = self._guild(data), int(data["id"])
@@ -191,11 +182,11 @@ class Listener:
         renamed = data["name"] not in (translate.BLANK_TITLE, known and known.name)
         parse(data)
         if renamed:
-            # Each renaming is a new act. An unknown thread has more likely just left the archive.
+            # Each renaming is a new act. An unknown thread has more likely just left the archive, with its old title.
             act = discord.utils.time_snowflake(discord.utils.utcnow()) if known else thread
-            self.spawn(self._title(data, -act))
+            self.spawn(self._title(data, -act, translate.made_at(act)))
 
-    async def _title(self, thread: Json, identifier: int) -> None:
+    async def _title(self, thread: Json, identifier: int, at: float) -> None:
         guild = self._guild(thread)
         if guild is None:
             return
@@ -204,16 +195,13 @@ class Listener:
             await asyncio.sleep(FIRST_MESSAGE_SECONDS)
             if identifier in self._seen:
                 return
-        owner = await self._member(guild, thread["owner_id"])
+        owner = await patiently(lambda: members.look_up(self._client, guild.id, thread["owner_id"]))
         data = {"id": thread["id"], "channel_id": thread["id"], "author": owner["user"], "member": owner}
-        title = translate.message(guild, data, time.time(), edited=True)
+        title = translate.message(guild, data, at, edited=True)
         self._backlog.put(guild.id, replace(title, id=identifier))
 
 
 def _is_decoration(data: Json) -> bool:
-    """Whether an update to a message that isn't remembered is a pin, a link preview or a new thread."""
-    edited = data.get("edited_timestamp")
-    if edited and time.time() - datetime.fromisoformat(edited).timestamp() < RECENT_SECONDS:
-        return False
+    """Whether an update to an old message is a pin, a link preview or a new thread."""
     previewed = any(texts.is_preview(embed, data) for embed in data.get("embeds", ()))
     return bool(previewed or data.get("pinned") or data.get("thread"))

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Collection, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -11,11 +11,10 @@ import discord
 from bot.core.events import Interaction, Place, Press, Sender
 from bot.core.outgoing import Outgoing, compose
 from bot.core.port import LogProblem, PermanentError, Posted, Right, TransientError
-from bot.discord import Json, render, rights
+from bot.discord import Json, render, rights, translate
 from bot.discord.client import Client
-from bot.discord.interactions import EPHEMERAL, Interactions, Token
+from bot.discord.interactions import Interactions, Token
 from bot.discord.rest import MEMBER, MESSAGES, call, sorted_errors
-from bot.discord.translate import BLANK_TITLE
 
 REASON = "amhate: hate speech"
 """Shown in the server's audit log."""
@@ -66,7 +65,17 @@ class DiscordPort:
         return list(filter(None, [(await self._guild(group)).owner_id]))
 
     async def log_problem(self, group: int, chat: int, user: int) -> LogProblem | None:
-        return rights.log_problem(await self._guild(group), chat)
+        guild = await self._guild(group)
+        if problem := rights.log_problem(guild, chat, await self.client.own_member(guild)):
+            return problem
+        for reader in set(rights.let_in(guild, chat)) - {self.client.own_id, guild.owner_id}:
+            # Someone who has left reads nothing.
+            with suppress(PermanentError):
+                member = await self._call("GET", MEMBER, guild_id=group, user_id=reader)
+                sender = translate.sender(guild, member["user"], member)
+                if sender.kind == "member" and not sender.admin:
+                    return "public"
+        return None
 
     async def private_chat(self, user: int) -> Place:
         channel = await self._call("POST", "/users/@me/channels", {"recipient_id": str(user)})
@@ -75,18 +84,20 @@ class DiscordPort:
     async def delete(self, group: int, chat: int, ids: Sequence[int]) -> None:
         """A negative id is a thread's title. The thread's own id is its title and any first message."""
         messages = [str(each) for each in ids if each > 0]
-        if titled := chat in ids or len(messages) < len(ids):
-            # Deleting the thread would take other people's messages with it.
-            with suppress(PermanentError) if messages else nullcontext():
-                await self._call("PATCH", CHANNEL, {"name": BLANK_TITLE}, reason=REASON, channel_id=chat)
+        titled = chat in ids or len(messages) < len(ids)
         try:
             if len(messages) > 1:
                 await self._call("POST", BULK_DELETE, {"messages": messages}, reason=REASON, channel_id=chat)
             elif messages:
                 await self._call("DELETE", MESSAGE, reason=REASON, channel_id=chat, message_id=messages[0])
         except PermanentError as error:
+            if error.reason == "gone" and len(messages) > 1:
+                # That one is gone says nothing of the rest.
+                raise PermanentError(str(error)) from None
             if not (titled and error.reason == "gone"):
                 raise
+        if titled:
+            await self._blank_title(chat)
 
     async def mute(self, group: int, user: int, until: float) -> None:
         body = {"communication_disabled_until": datetime.fromtimestamp(until, UTC).isoformat()}
@@ -118,8 +129,7 @@ class DiscordPort:
 
     async def reply(self, to: Interaction, message: Outgoing) -> None:
         if isinstance(to.handle, Token):
-            body = render.payload(message)
-            await self._answer(to, "POST", ANSWERS, body | {"flags": body["flags"] | EPHEMERAL}, message)
+            await self._answer(to, "POST", ANSWERS, render.payload(message, ephemeral=True), message)
         else:
             reference = {"message_id": str(to.handle), "fail_if_not_exists": False}
             await self.send(to.place, message, message_reference=reference)
@@ -139,13 +149,25 @@ class DiscordPort:
         ids = {"webhook_id": self.client.application_id, "webhook_token": to.handle.value}
         await self._call(method, path, body, attachment=message.attachment, **ids)
 
+    async def _blank_title(self, thread: int) -> None:
+        """Deleting the thread would take other people's messages with it."""
+        body = {"name": translate.BLANK_TITLE, "archived": False}
+        try:
+            await self._call("PATCH", CHANNEL, body, reason=REASON, channel_id=thread)
+        except TransientError as error:
+            # Renaming can be limited for minutes, and the core would hold all the server's deletions as long.
+            raise TransientError(str(error)) from None
+        except PermanentError as error:
+            # As `rights` it would fail the whole batch, and send the admins after the wrong permission.
+            raise PermanentError(str(error)) from None
+
     async def _guild(self, group: int) -> discord.Guild:
         """From the cache. Another process's is fetched, and comes without its channels."""
         if not self.owns(group):
             with sorted_errors():
                 return await self.client.fetch_guild(group, with_counts=False)
         guild = self.client.get_guild(group)
-        if guild and guild.roles:
+        if guild and (guild.roles or not guild.unavailable):
             return guild
         if guild or self.client.shard_of(group) not in self.client.up:
             # While starting it is a moment away, and each restart shouldn't double a job's back-off.

@@ -15,15 +15,14 @@ _MARKUP = re.compile(r"[\\*_~`|<\[\]]|:(?=//)")
 _LINE_MARKUP = re.compile(r"^( *)([>#-])")
 
 
-def payload(message: Outgoing) -> Json:
+def payload(message: Outgoing, *, ephemeral: bool = False) -> Json:
     """Names every part, so that it also serves to replace an earlier message."""
-    text = markdown(message.text)
-    pinged = [str(span.mention) for span in message.text if span.mention]
+    text = markdown(message.text, ephemeral=ephemeral)
     body: Json = {
         "content": text,
         "embeds": [],
         "flags": MessageFlags.suppress_embeds.flag,
-        "allowed_mentions": {"parse": [], "users": pinged[:1]},
+        "allowed_mentions": {"parse": []},
         "components": [
             {"type": ComponentType.action_row.value, "components": [_button(each) for each in row]}
             for row in message.buttons
@@ -31,12 +30,14 @@ def payload(message: Outgoing) -> Json:
     }
     if units(text) > MAX_CONTENT:
         body |= {"content": "", "embeds": [{"description": shorten(text, MAX_DESCRIPTION)}], "flags": 0}
+    if ephemeral:
+        body["flags"] |= MessageFlags.ephemeral.flag
     if message.attachment:
         body["attachments"] = [{"id": "0", "filename": message.attachment.name}]
     return body
 
 
-def markdown(text: Text) -> str:
+def markdown(text: Text, *, ephemeral: bool = False) -> str:
     lines = [""]
     quoted = set()
     for span in text:
@@ -46,6 +47,9 @@ def markdown(text: Text) -> str:
             if span.quote and (piece or number):
                 quoted.add(len(lines) - 1)
             lines[-1] += _styled(span, piece)
+        if span.mention and ephemeral:
+            # Discord draws a mention as the member's name, and a spoiler hides it from nobody who taps.
+            lines[-1] += f" <@{span.mention}>"
     lines = [_LINE_MARKUP.sub(r"\1\\\2", line) for line in lines]
     return "\n".join(f"> {line}" if number in quoted else line for number, line in enumerate(lines))
 
@@ -62,9 +66,6 @@ def _styled(span: Span, piece: str) -> str:
         shown = f"**{shown}**"
     if span.url:
         shown = f"[{shown}](<{span.url}>)"
-    if span.mention:
-        # Only a mention notifies, and Discord draws it as the member's name, so it goes under a spoiler.
-        shown += f" ||<@{span.mention}>||"
     return piece.replace(words, shown, 1)
 
 

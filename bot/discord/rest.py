@@ -1,11 +1,13 @@
 """Calls to Discord's REST API, with each failure sorted into transient and permanent."""
 
+import asyncio
 import io
 import json
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from typing import Any
 
 import aiohttp
@@ -14,8 +16,11 @@ from discord.http import INTERNAL_API_VERSION, HTTPClient, Route
 
 from bot.core.outgoing import Attachment
 from bot.core.port import PermanentError, Refusal, TransientError
+from bot.discord import Json
 
 TIMEOUT = aiohttp.ClientTimeout(total=15)
+PAGE = 100
+FIRST_RETRY, LAST_RETRY = 1.0, 60.0
 MESSAGES = "/channels/{channel_id}/messages"
 MEMBER = "/guilds/{guild_id}/members/{user_id}"
 
@@ -55,7 +60,8 @@ def sorted_errors() -> Iterator[None]:
         problem = f"HTTP {error.status}, code {error.code}"
         # With a revoked token, what is queued must last until the operator has put in a new one.
         revoked = error.status == 401 and not error.code
-        if revoked or error.status in (408, 429) or error.status >= 500:
+        # A proxy answers 501 for a route that it will never have.
+        if revoked or error.status in (408, 429, 500) or error.status > 501:
             wait = error.response.headers.get("Retry-After", "")
             raise TransientError(problem, int(wait) if wait.isdecimal() else None) from None
         raise PermanentError(problem, _REASONS.get(error.code, "refused")) from None
@@ -88,3 +94,24 @@ async def call(
         options["json"] = body
     with sorted_errors():
         return await http.request(Route(method, path, **ids), **options)
+
+
+async def page_of(http: HTTPClient, channel: int, **bound: int) -> list[Json]:
+    """The messages next to one, `after` or `before` it, oldest first."""
+    page = await call(http, "GET", MESSAGES, query=bound | {"limit": PAGE}, channel_id=channel)
+    return sorted(page, key=lambda data: int(data["id"]))
+
+
+def back_off(error: TransientError, failures: int) -> float:
+    """The seconds to wait, after so many earlier failures."""
+    return error.retry_after or min(FIRST_RETRY * 2.0 ** min(failures, 10), LAST_RETRY)
+
+
+async def patiently(attempt: Callable[[], Awaitable[Any]]) -> Any:
+    """Repeats a call that is outside the outbox, for as long as its failures are transient."""
+    failures = count()
+    while True:
+        try:
+            return await attempt()
+        except TransientError as error:
+            await asyncio.sleep(back_off(error, next(failures)))

@@ -69,13 +69,23 @@ def greeting_channel(guild: discord.Guild) -> int | None:
     return None
 
 
-def log_problem(guild: discord.Guild, chat: int) -> LogProblem | None:
+def let_in(guild: discord.Guild, chat: int) -> list[int]:
+    """The members who may read a channel by name, whatever their roles."""
+    channel = guild.get_channel(chat)
+    return [
+        target.id
+        for target, overwrite in (channel.overwrites.items() if channel else ())
+        if overwrite.view_channel and not guild.get_role(target.id)
+    ]
+
+
+def log_problem(guild: discord.Guild, chat: int, me: discord.Member) -> LogProblem | None:
     """Many servers hide everything from @everyone and show it to a role for members, so every role counts."""
     channel = guild.get_channel_or_thread(chat)
     if channel is None:
         return "foreign"
     if any(is_ordinary(role) and channel.permissions_for(role).view_channel for role in guild.roles):
         return "public"
-    if not isinstance(channel, discord.TextChannel) or not channel.permissions_for(guild.me) >= POSTING:
+    if not isinstance(channel, discord.TextChannel) or not channel.permissions_for(me) >= POSTING:
         return "unreachable"
     return None

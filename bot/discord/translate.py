@@ -1,6 +1,8 @@
 """Discord's messages and threads as the core's events."""
 
 import re
+from dataclasses import replace
+from datetime import datetime
 
 import discord
 
@@ -21,6 +23,11 @@ def chat(guild: discord.Guild) -> Chat:
     return Chat(guild.id, guild.name)
 
 
+def is_spoken(data: Json, own_id: int) -> bool:
+    """Whether someone other than this bot wrote the message."""
+    return data.get("type", 0) in SPOKEN and int(data["author"]["id"]) != own_id
+
+
 def sender(guild: discord.Guild | None, user: Json, member: Json | None) -> Sender:
     identifier = int(user["id"])
     name = (member and member.get("nick")) or user.get("global_name") or user.get("username", "")
@@ -32,6 +39,15 @@ def sender(guild: discord.Guild | None, user: Json, member: Json | None) -> Send
     return Sender(
         identifier, name, admin=bool(rights.held(guild, identifier, roles) & rights.MODERATING), roles=roles
     )
+
+
+def _author(guild: discord.Guild, data: Json) -> Sender:
+    if not data.get("webhook_id"):
+        return sender(guild, data["author"], data.get("member"))
+    relay = sender(guild, data["author"] | {"bot": True}, None)
+    # A post of an announcement channel that the admins chose to follow, like Telegram's linked channel.
+    followed = (data.get("flags") or 0) & discord.MessageFlags.is_crossposted.flag
+    return replace(relay, kind="group") if followed else relay
 
 
 def sections(guild: discord.Guild, channel: int) -> tuple[int, ...]:
@@ -54,12 +70,11 @@ def message(guild: discord.Guild, data: Json, at: float, *, edited: bool = False
     if identifier == channel and (thread := guild.get_thread(channel)):
         # Outside forums, Discord makes a title from the message that the thread answers.
         (written if is_post(guild, channel) else quoted).insert(0, thread.name)
-    author = data["author"] | {"bot": True} if data.get("webhook_id") else data["author"]
     return Message(
         group=chat(guild),
         place=Place(channel),
         id=identifier,
-        sender=sender(guild, author, data.get("member")),
+        sender=_author(guild, data),
         texts=tuple(written),
         quoted="\n".join(quoted),
         sent_at=at,
@@ -71,11 +86,17 @@ def message(guild: discord.Guild, data: Json, at: float, *, edited: bool = False
 
 def pointed_at(guild: discord.Guild, data: Json) -> Message:
     """A message that a command is about."""
-    return message(guild, data, written_at(data))
+    return message(guild, data, made_at(int(data["id"])))
 
 
-def written_at(data: Json) -> float:
-    return discord.utils.snowflake_time(int(data["id"])).timestamp()
+def made_at(identifier: int) -> float:
+    return discord.utils.snowflake_time(identifier).timestamp()
+
+
+def changed_at(data: Json) -> float:
+    """When a message's author last edited it, or else wrote it."""
+    edited = data.get("edited_timestamp")
+    return datetime.fromisoformat(edited).timestamp() if edited else made_at(int(data["id"]))
 
 
 def typed_command(guild: discord.Guild, data: Json, typed: Message) -> Command | None:

@@ -10,7 +10,7 @@ from tests.servers.discord.interactions import USER_OPTION
 
 MENUS = {"check": "Check for hate", "report": "Report to admins"}
 STRING_OPTION = 3
-MARKUP = re.compile(r"\\(\W|_)|`([^`]+)`|\*\*|^> |\[(?=.*?\]\(<)|\]\(<.*?>\)| \|\|<@\d+>\|\|", re.MULTILINE)
+MARKUP = re.compile(r"\\(\W|_)|`([^`]+)`|\*\*|^> |\[(?=.*?\]\(<)|\]\(<.*?>\)| <@\d+>", re.MULTILINE)
 
 
 def drawn(message):

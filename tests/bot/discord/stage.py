@@ -34,6 +34,10 @@ class Stage:
         self.guild.members[person.id] = list(roles)
         return person
 
+    def post(self, title):
+        forum = self.server.channel(self.guild, "forum", forum=True)
+        return self.server.thread(forum, self.member.id, title, "selam")
+
     def say(self, text, channel=None, **fields):
         return self.server.say(channel or self.general, self.member.id, text, **fields)
 

@@ -11,8 +11,9 @@ from bot.core.events import Sender
 from bot.core.port import PermanentError, TransientError
 from bot.discord.adapter import create
 from tests.bot.discord.stage import HATE
-from tests.servers.discord import Permission, Refusal, snowflake
+from tests.servers.discord import DiscordServer, Permission, Refusal, snowflake
 from tests.servers.discord.guilds import BOT
+from tests.servers.discord.rest import ROUTES
 
 DELETE = "DELETE /channels"
 
@@ -73,13 +74,21 @@ async def test_a_missing_intent_is_one_line(offline):
             await port.listen(NoInbox())
 
 
-async def test_moderation_goes_on_without_the_niceties(offline):
+@pytest.mark.parametrize("outcome", [Refusal(0), 501])
+async def test_moderation_goes_on_without_the_niceties(offline, outcome):
     offline.server.commands = {"none": {}}
-    offline.server.fail(
-        "/gateway/bot|/commands|/members|@me/channels|GET /channels|bulk", Refusal(0), times=999
-    )
+    niceties = "/oauth2|/gateway/bot|/commands|/members|@me/channels|GET /channels|bulk"
+    offline.server.fail(niceties, outcome, times=999)
     async with offline.running():
         await offline.deleted(*(offline.say(HATE) for _ in range(5)))
+
+
+async def test_logging_in_takes_only_the_applications_id_and_no_advice_on_a_given_gateway(monkeypatch):
+    monkeypatch.setitem(ROUTES, ("GET", "/oauth2/applications/@me"), lambda server, call: {"id": "77"})
+    async with DiscordServer() as server:
+        server.fail("/gateway/bot", 503)
+        async with adapter(server) as port:
+            assert parse_qs(urlsplit(port.invite_link).query)["client_id"] == ["77"]
 
 
 @pytest.mark.parametrize(("outcome", "times"), [(429, 2), (503, 1), (401, 1), ("cut", 2)])
@@ -107,6 +116,8 @@ async def test_errors_are_sorted(offline):
         old = offline.say("a", id=snowflake(ago=15 * 86400))
         assert await reason(port.delete(guild.id, guild.general.id, [1])) == "gone"
         assert await reason(port.delete(guild.id, guild.general.id, [old, offline.say("b")])) == "refused"
+        server.fail("bulk", Refusal(10008))
+        assert await reason(port.delete(guild.id, guild.general.id, [1, offline.say("c")])) == "refused"
         assert await reason(port.ban(guild.id, Sender(senior.id))) == "refused"
         server.fail(DELETE, 429, retry_after=90)
         with pytest.raises(TransientError) as raised:

@@ -55,7 +55,8 @@ async def test_the_menu_is_in_both_languages_and_hides_admins_commands(stage):
 
 
 @pytest.mark.parametrize(
-    "flaw", ["everyone reads it", "a members' role reads it", "the bot can't write", None]
+    "flaw",
+    ["everyone reads it", "a members' role reads it", "one member reads it", "the bot can't write", None],
 )
 async def test_cards_go_only_to_a_channel_that_members_cannot_read(stage, flaw):
     server, guild = stage.server, stage.guild
@@ -63,6 +64,10 @@ async def test_cards_go_only_to_a_channel_that_members_cannot_read(stage, flaw):
     server.overwrite(channel, server.role(guild, Permission.BAN_MEMBERS), allow=Permission.VIEW_CHANNEL)
     if flaw == "a members' role reads it":
         server.overwrite(channel, server.role(guild), allow=Permission.VIEW_CHANNEL)
+    for reader in stage.join("Admin", guild.admin_role).id, server.user("Has left"):
+        server.overwrite(channel, reader, allow=Permission.VIEW_CHANNEL)
+    if flaw == "one member reads it":
+        server.overwrite(channel, stage.member.id, allow=Permission.VIEW_CHANNEL)
     if flaw == "the bot can't write":
         server.overwrite(channel, server.bot, deny=Permission.SEND_MESSAGES)
     await stage.slash("log", channel=channel.id)
@@ -93,15 +98,17 @@ async def test_a_cards_buttons_work_after_a_restart(offline):
         await offline.server.until(lambda: offline.member.id in offline.guild.bans)
 
 
-async def test_a_sender_who_takes_no_direct_messages_is_told_in_the_channel(stage):
+async def test_a_sender_who_takes_no_direct_messages_can_appeal_from_a_notice_that_names_nobody(stage):
     stage.server.closed_to_direct.add(stage.member.id)
+    await stage.driver.subscribe(stage.guild.id, stage.owner)
     stage.say(f"@everyone {HATE}")
-    await stage.server.until(
-        lambda: any(f"<@{stage.member.id}>" in each.message["content"] for each in stage.server.posted)
+    (notice,) = await stage.server.until(
+        lambda: [each for each in stage.driver.seen_by(stage.member) if "Appeal" in each.buttons]
     )
-    assert not any(
-        HATE in drawn(each.message) or each.message["mention_everyone"] for each in stage.server.posted
-    )
+    assert notice.public
+    assert notice.handle["content"] == "Your message was removed as likely religious hate."
+    await stage.driver.press(stage.member, notice, notice.buttons["Appeal"])
+    await until(lambda: any("Keep removed" in each.buttons for each in stage.driver.seen_by(stage.owner)))
 
 
 async def test_a_command_that_discord_has_given_up_on_changes_nothing(stage):

@@ -4,6 +4,7 @@ import pytest
 
 from tests.bot.discord.stage import HATE
 from tests.servers.discord import Permission, snowflake
+from tests.servers.discord.guilds import BOT, THREAD, Channel
 from tests.support.waiting import until
 
 LINK = "https://example.org/story"
@@ -34,6 +35,12 @@ async def test_a_webhook_or_a_bot_has_its_hate_deleted_and_nobody_is_punished(st
     await stage.settled()
     assert [case.strike_until for case in stage.cases()] == [None] * 5
     assert not stage.server.called("/members/|/bans/|@me/channels")
+
+
+async def test_a_post_of_a_followed_announcement_channel_is_only_flagged(stage):
+    stage.server.relay(stage.general, "News", HATE, flags=2)
+    await stage.settled()
+    assert [(case.action, case.strike_until) for case in stage.cases()] == [("flag", None)]
 
 
 async def test_the_bot_does_not_judge_its_own_cards_or_discords_notices(stage):
@@ -80,23 +87,58 @@ async def test_a_pin_or_a_late_link_preview_does_nothing(offline):
 
 
 async def test_a_forum_post_with_a_hateful_title_loses_its_title_and_first_message_in_one_case(stage):
-    forum = stage.server.channel(stage.guild, "forum", forum=True)
-    post = stage.server.thread(forum, stage.member.id, HATE, "selam")
+    post = stage.post(HATE)
     await stage.deleted(post.id)
     await stage.settled()
     assert (post.name, len(stage.cases())) == ("…", 1)
 
 
 async def test_each_renaming_of_a_post_into_hate_is_taken_down(stage):
-    post = stage.server.thread(
-        stage.server.channel(stage.guild, "forum", forum=True), stage.member.id, "a", "b"
-    )
+    post = stage.post("a")
     for cases in 1, 2:
         stage.server.rename(post, HATE)
         await stage.server.until(lambda: post.name == "…")
         await stage.settled()
         assert len(stage.cases()) == cases
     assert not stage.is_deleted(post.id)
+
+
+async def test_a_limit_on_renaming_holds_up_no_deletion(stage):
+    fault = stage.server.fail("PATCH /channels", 429, times=999, retry_after=600)
+    await stage.deleted((post := stage.post(HATE)).id)
+    await stage.server.until(lambda: fault.times < 999)
+    await stage.deleted(stage.say(HATE), stage.say(HATE, post))
+    fault.times = 0
+    await stage.server.until(lambda: post.name == "…")
+
+
+async def test_a_title_that_stays_up_is_not_called_deleted(stage):
+    stage.server.role(stage.guild, BOT & ~Permission.MANAGE_THREADS, stage.guild.bot_role)
+    post = stage.post(HATE)
+    await stage.deleted(post.id, stage.say(HATE, post))
+    await stage.settled()
+    assert [case.removal == "done" for case in stage.cases()] == [False, True]
+
+
+async def test_a_renaming_is_judged_even_if_looking_up_its_owner_fails_at_first(stage):
+    post = stage.post("a")
+    stage.server.fail("GET /guilds", 503, times=2)
+    stage.server.rename(post, HATE)
+    await stage.server.until(lambda: post.name == "…")
+
+
+async def test_nobody_is_muted_when_their_old_words_are_unpinned_or_leave_the_archive(offline):
+    server, guild, worst = offline.server, offline.guild, "[religious 1.0]"
+    pinned = offline.say(worst, id=snowflake(ago=3600), pinned=True)
+    forum = server.channel(guild, "forum", forum=True)
+    post = Channel(worst, guild, THREAD, snowflake(ago=3600), forum, offline.member.id)
+    async with offline.running():
+        server.edit(offline.general, pinned, pinned=False)
+        server.channels[post.id] = post
+        server.rename(post, post.name)
+        await until(lambda: len(offline.cases()) == 2)
+        await offline.settled()
+    assert not guild.timeouts
 
 
 async def test_a_threads_title_may_be_someone_elses_words_so_it_is_only_flagged(stage):

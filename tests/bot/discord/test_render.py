@@ -16,16 +16,18 @@ from tests.scenarios.discord_driver import drawn
         (line("a", bold(" b \nc"), code("d_"), code("e`")), "a **b** \n**c**`d_`e\\`"),
         (line(Span("a\n\nb ", quote=True), Span("c", "bold", quote=True), "\nd"), "> a\n> \n> b **c**\nd"),
         (line(Span("Open", url="https://a.b/c")), "[Open](<https://a.b/c>)"),
-        (line(Span("A member", mention=7), ", hello"), "A member ||<@7>||, hello"),
+        (line(Span("A member", mention=7), ", hello"), "A member, hello"),
     ],
 )
 def test_markdown(text, written):
     assert markdown(text) == written
 
 
-def test_only_the_member_named_by_the_core_is_notified():
-    assert payload(compose("@everyone <@1>"))["allowed_mentions"] == {"parse": [], "users": []}
-    assert payload(compose(Span("You", mention=7)))["allowed_mentions"] == {"parse": [], "users": ["7"]}
+def test_nobody_is_notified_and_a_member_is_named_only_in_an_ephemeral_answer():
+    message = compose(line("@everyone ", Span("admin 7", mention=7)))
+    public, ephemeral = payload(message), payload(message, ephemeral=True)
+    assert (public["content"], ephemeral["content"]) == ("@everyone admin 7", "@everyone admin 7 <@7>")
+    assert public["allowed_mentions"] == ephemeral["allowed_mentions"] == {"parse": []}
 
 
 def test_a_text_that_escaping_makes_too_long_goes_whole_into_an_embed():

@@ -156,8 +156,9 @@ def unban(server, call, guild_id, user_id):
 @route("PATCH", "/channels/{channel_id}")
 def rename_thread(server, call, channel_id):
     thread = _channel(server, channel_id, Permission.MANAGE_THREADS)
-    if thread.archived:
+    if thread.archived and call.body.get("archived") is not False:
         raise Refusal(50083)
+    thread.archived = False
     server.rename(thread, call.body["name"])
     return thread.payload()
 
