@@ -39,7 +39,9 @@ class Casework:
 
     def fingerprint(self, message: Message) -> bytes | None:
         text = normalise("\n".join((*questions.texts(message), message.quoted)))
-        return self.vault.fingerprint(self.group.id, text) if text else None
+        # Asking about a text isn't saying it: dismissing the question must not clear the text itself.
+        asked = "\0" * questions.is_question(message)
+        return self.vault.fingerprint(self.group.id, asked + text) if text else None
 
     def open(
         self, message: Message, decision: Decision, earlier: Case | None, marks: list[str] | None = None

@@ -29,7 +29,7 @@ async def test_it_is_flagged_and_nothing_is_held_against_the_asker(rig, command)
 async def test_the_asker_gets_an_answer_and_an_admin_can_delete_the_question(rig):
     typed, _ = await ask(rig, f"/check {EXTREME}")
     (answer,) = rig.seen(GROUP.id)
-    assert (rig.deleted, "looks like racist hate" in answer) == ([], True)
+    assert (rig.deleted, "looks like racist or ethnic hate" in answer) == ([], True)
     with pytest.raises(AssertionError):
         rig.find("Ban")
     await rig.press("Delete")
@@ -66,3 +66,18 @@ async def test_its_text_is_erased_on_time(rig):
     await rig.wait(31 * DAY)
     await rig.core.keep_house()
     assert [case.evidence for case in await rig.cases()] == [None]
+
+
+async def test_editing_the_command_away_makes_the_words_the_senders_own(rig):
+    typed, _ = await ask(rig, f"/check {HATE}")
+    await rig.say(HATE, id=typed.id, edited=True)
+    assert (rig.deleted, await rig.strikes()) == ([typed.id], 1)
+    assert [(case.sender_id, case.source) for case in await rig.cases()] == [(MEMBER.id, "model")]
+
+
+async def test_dismissing_a_question_does_not_clear_the_hate_that_it_quotes(rig):
+    await ask(rig, f"/check {HATE}")
+    await rig.press("Not hate")
+    await ask(rig, f"/check {HATE}")
+    said = await rig.say(HATE)
+    assert (rig.deleted, len(await rig.cases())) == ([said.id], 2)
