@@ -72,7 +72,9 @@ def outcomes(db: Connection, group_id: int, period: Period) -> list[Outcome]:
     query = select(case.category, case.score, case.action != "flag", case.status == "overturned").where(
         _of(group_id, Period(period.end, WEEK * advice.WEEKS)),
         case.source == "model",
-        case.status.in_(("confirmed", "overturned", "handled")),
+        # Retention makes a removal that nobody undid `expired`. Without those, only the undone would be left.
+        case.status.in_(("confirmed", "overturned", "handled"))
+        | ((case.status == "expired") & (case.removal == "done")),
     )
     return [Outcome(*row) for row in db.execute(query.order_by(case.day.desc()).limit(_MAX_OUTCOMES))]
 

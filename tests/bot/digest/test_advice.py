@@ -1,7 +1,10 @@
 import pytest
 
 from bot.core.settings import Settings
+from bot.digest import queries
 from bot.digest.advice import Advice, Outcome, advise
+from bot.digest.period import Period
+from tests.support.history import MONDAY
 from tests.support.judge import POINTS
 
 
@@ -26,3 +29,12 @@ def ended(score, overturned, upheld, removed=False, category="political"):
 )
 def test_advises_only_on_enough_evidence(outcomes, settings, advice):
     assert advise(outcomes, Settings(**settings), POINTS) == advice
+
+
+def test_removals_that_nobody_undid_still_count_once_retention_has_erased_them(history):
+    history.cases(MONDAY, 1, action="delete", removal="done", status="overturned")
+    history.cases(MONDAY, 3, action="delete", removal="done", status="expired")
+    history.cases(MONDAY, 5, action="flag", status="expired")
+    with history.store.engine.connect() as db:
+        outcomes = queries.outcomes(db, history.group.id, Period.through(MONDAY))
+    assert sorted(outcomes) == sorted(ended(0.9, 1, 3, removed=True, category="racist"))
