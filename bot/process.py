@@ -101,7 +101,7 @@ async def serve(
         store = stack.enter_context(await asyncio.to_thread(open_store, config))
         if not await _reach(judge, stop):
             return
-        core = Core(store, Batcher(judge), config.policy.for_new_group(), digest=digest.on_demand)
+        core = Core(store, Batcher(judge), config.policy.for_new_group(), digests=digest)
         stack.push_async_callback(core.close)
         platforms = [_Platform(core, name, section, stop) for name, section in config.platforms.items()]
         if config.monitoring.port:

@@ -5,21 +5,35 @@ from sqlalchemy import Connection
 from bot.core.casework import STALE_SECONDS
 from bot.core.desk import Desk
 from bot.core.events import Sender
-from bot.core.port import MAX_DELETE_BATCH, PermanentError
+from bot.core.port import MAX_DELETE_BATCH, PermanentError, TransientError
 from bot.core.settling import DONE, SKIPPED, Ending
-from bot.store import cases
+from bot.store import cases, groups
 from bot.store.groups import Group
 from bot.store.jobs import Job
 
 # Telegram takes a mute that ends in under 30 seconds to mean for ever.
 _SHORTEST_MUTE = 60
+_TRIES_AT_ADMINS = 3
+
+
+async def _admins_behind(desk: Desk, group: Group, batch: list[Job]) -> set[int]:
+    """The senders who are admins. If the platform won't say, those last seen to be, so that moderation goes on."""
+    if not (senders := {sender for job in batch if (sender := job.details.get("unless_admin"))}):
+        return set()
+    try:
+        return await desk.admins_among(group, senders)
+    except (PermanentError, TransientError) as error:
+        tries = 1 + max(job.attempts for job in batch)
+        if isinstance(error, TransientError) and (error.retry_after or tries < _TRIES_AT_ADMINS):
+            raise
+    return senders.intersection(await desk.store.read(groups.admins_of, group.id))
 
 
 async def _spare_admins(desk: Desk, group: Group, batch: list[Job]) -> list[Job]:
     """Turns the cases of senders who prove to be admins into flags, and gives the other jobs."""
-    rest, spared = [], set()
+    rest, spared, admins = [], set(), await _admins_behind(desk, group, batch)
     for job in batch:
-        if (sender := job.details.get("unless_admin")) and job.case_id and await desk.is_admin(group, sender):
+        if job.case_id and job.details.get("unless_admin") in admins:
             spared.add(job.case_id)
         else:
             rest.append(job)

@@ -11,6 +11,7 @@ from bot.core import cards, parcels, words
 from bot.core.desk import RAID_CASES, Desk
 from bot.core.events import Place
 from bot.core.i18n import translator
+from bot.core.member_mail import place_in
 from bot.core.outgoing import Outgoing, compose
 from bot.core.port import PermanentError, PlatformError, Posted, Right
 from bot.core.settling import DONE, SKIPPED, Ending, Hold
@@ -54,7 +55,7 @@ async def _destinations(desk: Desk, group: Group) -> list[_Destination]:
 
 
 async def _report_log_chat(desk: Desk, group: Group, problem: str) -> None:
-    """Tells the admin who named the log chat, once, that it has stopped getting cards."""
+    """Says once that the log chat gets no cards: to the admin who named it, or there if they are gone."""
     key, t = f"log:{group.log_chat_id}", translator(group.settings.language)
     if await desk.store.write(groups.claim, group.id, key, desk.clock()):
         log.warning("The log chat of group %d is %s, and gets no cards.", group.id, problem)
@@ -64,7 +65,10 @@ async def _report_log_chat(desk: Desk, group: Group, problem: str) -> None:
             group=words.title(group),
         )
         with suppress(PlatformError):
-            await desk.whisper(group.log_named_by or 0, compose(text))
+            if Right.ADMIN in await desk.port.rights(group.chat_id, namer := group.log_named_by or 0):
+                await desk.whisper(namer, compose(text))
+            else:
+                await desk.send(Place(group.log_chat_id or 0), compose(text))
 
 
 async def _deliver(desk: Desk, to: list[_Destination], job: Job, message: Outgoing) -> bool:
@@ -132,8 +136,14 @@ def _merge(db: Connection, desk: Desk, group: Group, raid: bool) -> bool:
     return True
 
 
-async def _draw_merged(desk: Desk, group: Group, details: dict[str, Any]) -> Outgoing:
-    """Drawn when it is sent, so that it quotes nothing that was erased while it waited."""
+async def _draw_post(desk: Desk, group: Group, job: Job) -> Outgoing:
+    """A post that isn't ready-made is drawn when it is sent, so that it quotes nothing erased meanwhile."""
+    core, details = desk.core, job.details
+    if job.sealed:
+        return parcels.unpack(desk.vault, job.sealed)
+    if "period" in details:
+        assert core.digests
+        return await core.digests.again(core, group, details["period"])
     samples = await desk.store.read(cases.newest, desk.vault, _FEW, tables.cases.c.id.in_(details["samples"]))
     return cards.merged(group, Counter(details["categories"]), Counter(details["removals"]), samples)
 
@@ -162,13 +172,12 @@ async def refresh(desk: Desk, group: Group, batch: list[Job]) -> Ending:
 async def post(desk: Desk, group: Group, batch: list[Job]) -> Ending:
     job = batch[0]
     to = await _destinations(desk, group)
-    message = (
-        parcels.unpack(desk.vault, job.sealed) if job.sealed else await _draw_merged(desk, group, job.details)
-    )
-    if await _deliver(desk, to, job, message):
+    if job.details.get("reached") and not to:
+        return DONE
+    if to and await _deliver(desk, to, job, await _draw_post(desk, group, job)):
         return DONE
     if (chat := job.details.get("or_in")) and group.left_at is None:
-        await desk.send(Place(group.chat_id if chat == group.former_chat_id else chat), message)
+        await desk.send(place_in(group, chat, None), await _draw_post(desk, group, job))
         return DONE
     waits = 0 if job.details.get("fleeting") else min(POST_WAIT_DAYS, group.settings.retention_days)
     if to or desk.clock() - job.created_at >= DAY * waits:

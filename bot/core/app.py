@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Collection
-from typing import cast
+from collections.abc import Callable, Collection
+from typing import Protocol, cast
 
 from sqlalchemy import Connection, insert
 
@@ -28,6 +28,14 @@ log = logging.getLogger(__name__)
 HOUSEKEEPING_SECONDS = 300
 
 
+class Digests(Protocol):
+    """What the core asks of `bot.digest`."""
+
+    async def on_demand(self, core: "Core", group: Group, args: str) -> Outgoing: ...
+
+    async def again(self, core: "Core", group: Group, period: str) -> Outgoing: ...
+
+
 class Core:
     def __init__(
         self,
@@ -35,9 +43,9 @@ class Core:
         batcher: Batcher,
         defaults: Settings | None = None,
         clock: Callable[[], float] = time.time,
-        digest: Callable[["Core", Group, str], Awaitable[Outgoing]] | None = None,
+        digests: Digests | None = None,
     ) -> None:
-        self.store, self.batcher, self.clock, self.digest = store, batcher, clock, digest
+        self.store, self.batcher, self.clock, self.digests = store, batcher, clock, digests
         self.defaults = defaults or Settings()
         self.reader = Reader(batcher)
         self.groups = Directory(store, clock)
@@ -78,12 +86,16 @@ class Core:
             if (group := self.groups.by_id(group_id)) and (inbox := self.inboxes.get(group.platform)):
                 inbox.outbox.wake(group, cast(Kind, kind))
 
-    async def post(self, group: Group, message: Outgoing, once: str) -> bool:
-        """Queues a message for where the group's cards go, unless one was ever queued under `once`."""
+    async def post(self, group: Group, message: Outgoing, once: str, period: str | None = None) -> bool:
+        """Queues a message for where the group's cards go, unless one was ever queued under `once`.
+
+        A digest gives its `period`, from which it is made again if /forget erases it while it waits.
+        """
+        details = {"period": period} if period else {}
 
         def write(db: Connection) -> bool:
             if first := groups.claim(db, group.id, once, self.clock()):
-                parcels.queue(db, self.store.vault, group, message, self.clock(), personal=True)
+                parcels.queue(db, self.store.vault, group, message, self.clock(), **details)
             return first
 
         return await self.store.write(write)

@@ -10,7 +10,7 @@ from bot.core import metrics
 from bot.core.events import Message, Place
 from bot.core.limits import Pacer, Recent, Window
 from bot.core.outgoing import Outgoing
-from bot.core.port import PermanentError, PlatformError, Port, Posted, Right
+from bot.core.port import PermanentError, PlatformError, Port, Posted, Right, TransientError
 from bot.store import groups
 from bot.store.groups import Group
 
@@ -98,11 +98,15 @@ class Desk:
         expiry, _ = self._admins.get(group.id, (0, None))
         return expiry > self.clock() and user in self._last_admins.get(group.id, ())
 
-    async def is_admin(self, group: Group, user: int) -> bool:
+    async def admins_among(self, group: Group, users: set[int]) -> set[int]:
+        """By the group's list, or by asking about each if that can't be had."""
         try:
-            return user in await self.admins(group)
-        except PermanentError:
-            return Right.ADMIN in await self.port.rights(group.chat_id, user)
+            return users.intersection(await self.admins(group))
+        except (PermanentError, TransientError):
+            return {user for user in users if Right.ADMIN in await self.port.rights(group.chat_id, user)}
+
+    async def is_admin(self, group: Group, user: int) -> bool:
+        return bool(await self.admins_among(group, {user}))
 
     def forget_admins(self, group: Group) -> None:
         self._admins.pop(group.id, None)

@@ -7,7 +7,7 @@ from bot.core.desk import Desk
 from bot.core.i18n import Language, translator
 from bot.core.member_mail import place_in
 from bot.core.outgoing import Button, Outgoing, compose
-from bot.core.port import PlatformError, Right
+from bot.core.port import PermanentError, PlatformError, Right
 from bot.core.settling import DONE, SKIPPED, Ending
 from bot.store import groups
 from bot.store.groups import Group
@@ -18,7 +18,11 @@ _ASKED = "asked for rights"
 
 
 async def missing_rights(desk: Desk, group: Group) -> Right:
-    return _NEEDED & ~await desk.port.own_rights(group.chat_id)
+    """None if the platform won't say. A right that proves to be missing is asked for then."""
+    try:
+        return _NEEDED & ~await desk.port.own_rights(group.chat_id)
+    except PermanentError:
+        return Right.NONE
 
 
 def greeting(desk: Desk, group: Group, missing: Right) -> Outgoing:

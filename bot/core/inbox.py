@@ -125,6 +125,10 @@ class Inbox:
                 _skip("command")
 
     async def _answer(self, event: Command | Press) -> None:
+        known = self.desk.core.groups.by_chat(self.desk.port.name, event.group.id) if event.group else None
+        if isinstance(event, Press) and known and known.left_at is not None:
+            # The bot's buttons outlive its membership, and a press must not stop the group's data from expiring.
+            return
         group = await self._membership.group_of(event.group) if event.group else None
         if event.group and not group:
             return

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from bot.digest.period import Period
+
 if TYPE_CHECKING:
     from bot.core.app import Core
     from bot.core.outgoing import Outgoing
@@ -14,3 +16,10 @@ async def on_demand(core: "Core", group: "Group", args: str) -> "Outgoing":
     from bot.digest.ask import answer
 
     return await answer(core, group, args)
+
+
+async def again(core: "Core", group: "Group", period: str) -> "Outgoing":
+    """Makes a scheduled digest anew, from what `Period.written` gave."""
+    from bot.digest.ask import in_turn
+
+    return await in_turn(core, group, Period.read(period))

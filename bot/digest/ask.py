@@ -38,7 +38,10 @@ _turns: WeakKeyDictionary["Core", asyncio.Lock] = WeakKeyDictionary()
 
 async def answer(core: "Core", group: Group, args: str) -> Outgoing:
     first = await core.store.read(queries.first_day, group)
-    period = named_week(args, group.settings, first, group.day(core.clock()))
+    return await in_turn(core, group, named_week(args, group.settings, first, group.day(core.clock())))
+
+
+async def in_turn(core: "Core", group: Group, period: Period) -> Outgoing:
     async with _turns.setdefault(core, asyncio.Lock()), Studio() as studio:
         return await live.message(core, group, period, studio)
 

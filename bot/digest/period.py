@@ -23,6 +23,15 @@ class Period:
         """The week that holds a day, where weeks start on `weekday` (Monday is 0)."""
         return cls(day + timedelta(WEEK - (day.weekday() - weekday) % WEEK))
 
+    @classmethod
+    def read(cls, written: str) -> "Period":
+        end, days = written.split()
+        return cls(date.fromisoformat(end), int(days))
+
+    @property
+    def written(self) -> str:
+        return f"{self.end} {self.days}"
+
     @property
     def start(self) -> date:
         return self.end - timedelta(self.days)

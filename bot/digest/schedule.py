@@ -97,4 +97,4 @@ class Schedule:
 
     async def _send(self, group: Group, period: Period, studio: Studio) -> None:
         message = await live.message(self._core, group, period, studio)
-        await self._core.post(group, message, once=f"{queries.SAID}{period.end}")
+        await self._core.post(group, message, once=f"{queries.SAID}{period.end}", period=period.written)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from sqlalchemy import ColumnElement, Connection, Executable, Select, delete, func, select
+from sqlalchemy import ColumnElement, Connection, Executable, Select, delete, func, select, update
 
 from bot.store import cases, jobs, tables
 from bot.store.cases import Case, Evidence
@@ -72,14 +72,14 @@ async def forget(store: Store, platform: str, user: int, now: float) -> None:
             case.evidence.decider = ""
 
     here = _c.group_id.in_(select(tables.groups.c.id).filter_by(platform=platform))
-    # A digest that hasn't gone out yet may name them.
+    # A digest that hasn't gone out yet may name them. It is made again when it can be sent.
     outbox, theirs = tables.outbox.c, select(_c.group_id).where(_c.sender_id == user, here)
     undelivered = (
         outbox.kind == "post",
-        outbox.details["personal"].as_boolean(),
+        outbox.details["period"].as_string().is_not(None),
         outbox.group_id.in_(theirs),
     )
-    await store.write(_run, delete(tables.outbox).where(*undelivered))
+    await store.write(_run, update(tables.outbox).where(*undelivered).values(sealed=None))
     await _rewrite(store, as_sender, now, _c.sender_id == user, here)
     await _rewrite(store, as_admin, now, _c.decided_by == user, _c.sealed.is_not(None), here)
 

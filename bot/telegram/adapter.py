@@ -10,14 +10,14 @@ from telegram import (
     BotCommandScopeAllPrivateChats,
     BotCommandScopeDefault,
 )
-from telegram.error import InvalidToken, TelegramError
+from telegram.error import EndPointNotFound, InvalidToken, TelegramError
 
 from bot.config import TelegramConfig
 from bot.core.events import Chat
 from bot.core.i18n import LANGUAGES, translator
 from bot.core.menu import COMMANDS
-from bot.core.port import Adapter, Finding, Inbox, TransientError
-from bot.telegram.client import Client, TokenError, sort
+from bot.core.port import Adapter, Finding, Inbox, PlatformError, TransientError
+from bot.telegram.client import Client, TokenError, calling, sort
 from bot.telegram.doctor import examine
 from bot.telegram.polling import Poller
 from bot.telegram.port import TelegramPort
@@ -45,7 +45,7 @@ class TelegramAdapter(TelegramPort):
     async def __aenter__(self) -> Self:
         try:
             await self.client.__aenter__()
-        except InvalidToken:
+        except (InvalidToken, EndPointNotFound):  # Telegram answers a malformed token with 404.
             raise TokenError from None
         except TelegramError as error:
             raise TransientError(f"can't reach Telegram: {sort(error)}") from None
@@ -80,9 +80,12 @@ class TelegramAdapter(TelegramPort):
                         each for each in COMMANDS.values() if each.listed and (for_admins or not each.admin)
                     ]
                     commands = [(entry.name, t(entry.description)) for entry in entries]
-                    await self.client.set_my_commands(commands, scope, None if language == "en" else language)
-        except TelegramError as error:
-            log.warning("Couldn't set Telegram's command menus. Typed commands still work: %s", sort(error))
+                    with calling():
+                        await self.client.set_my_commands(
+                            commands, scope, None if language == "en" else language
+                        )
+        except PlatformError as error:
+            log.warning("Couldn't set Telegram's command menus. Typed commands still work: %s", error)
 
 
 def create(config: TelegramConfig) -> Adapter:

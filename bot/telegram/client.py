@@ -8,7 +8,15 @@ from datetime import timedelta
 from typing import cast
 
 from telegram import Bot
-from telegram.error import BadRequest, ChatMigrated, Forbidden, InvalidToken, RetryAfter, TelegramError
+from telegram.error import (
+    BadRequest,
+    ChatMigrated,
+    EndPointNotFound,
+    Forbidden,
+    InvalidToken,
+    RetryAfter,
+    TelegramError,
+)
 
 from amhate.errors import AmhateError
 from bot.core.port import MovedError, PermanentError, PlatformError, Refusal, TransientError
@@ -85,6 +93,9 @@ def calling(chat: int = 0) -> Iterator[None]:
         yield
     except TelegramError as error:
         raise sort(error, chat) from None
+    except (AttributeError, KeyError, TypeError) as error:
+        # How the library meets an answer that lacks a field.
+        raise PermanentError(f"the answer can't be read ({type(error).__name__})") from None
 
 
 def sort(error: TelegramError, chat: int = 0) -> PlatformError:
@@ -97,8 +108,8 @@ def sort(error: TelegramError, chat: int = 0) -> PlatformError:
             return MovedError(chat, error.new_chat_id)
         case RetryAfter():
             return TransientError(error.message, cast("timedelta", error.retry_after).total_seconds())
-        case InvalidToken() if "not found" in error.message.lower():
-            return PermanentError("the server has no such method")
+        case EndPointNotFound():
+            return PermanentError(error.message)
         case InvalidToken():
             # Receiving ends on this too. What is in the outbox should wait for the new token, not fail.
             return RevokedError("Telegram rejected the token")

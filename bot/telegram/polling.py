@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 
 # After an idle week the ids start again at random, and an old offset could confirm unread updates.
 OFFSET_LIFE_SECONDS = 24 * 60 * 60
+# A server that doesn't hold a poll open would otherwise be asked in a busy loop.
+SHORTEST_EMPTY_POLL_SECONDS = 0.05
 
 
 class Poller:
@@ -30,8 +32,10 @@ class Poller:
         committed = (await inbox.cursors()).get(reader.key)
         offset, expires = None, 0.0
         while True:
+            asked = time.monotonic()
             updates = await self._fetch(offset if time.time() < expires else None)
             if not updates:
+                await asyncio.sleep(asked + SHORTEST_EMPTY_POLL_SECONDS - time.monotonic())
                 continue
             # The first batch may begin with what the last run committed and didn't live to confirm.
             positions = [reader.cursor(update).position for update in updates] if offset is None else []

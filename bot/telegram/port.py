@@ -17,7 +17,7 @@ from telegram.error import BadRequest
 
 from bot.core.events import Interaction, Place, Press, Sender
 from bot.core.outgoing import Outgoing, units
-from bot.core.port import LogProblem, PermanentError, Posted, Right
+from bot.core.port import LogProblem, PermanentError, PlatformError, Posted, Right
 from bot.telegram.client import Client, calling
 from bot.telegram.render import entities, keyboard
 
@@ -64,24 +64,21 @@ class TelegramPort:
 
     async def log_problem(self, group: int, chat: int, user: int) -> LogProblem | None:
         if chat > 0:
-            return None if chat == user else "foreign"
+            return None if chat == user and await self.rights(group, user) else "foreign"
         if chat == group:
             return "public"
         try:
             own = await self._member(chat, self.client.id)
-            if not await self.rights(chat, user):
+            admins, keepers = [{*await self.admins(each)} - {self.client.id} for each in (group, chat)]
+            if user not in admins & keepers:
                 return "foreign"
             with calling(chat):
                 info = await self.client.get_chat(chat)
                 readers = await self.client.get_chat_member_count(chat) - 1
         except PermanentError:
             return "unreachable"
-        # Bots can't list a chat's members, but more of them than the group has admins is proof enough.
-        if (
-            info.username
-            or info.linked_chat_id
-            or readers > len({*await self.admins(group)} - {self.client.id})
-        ):
+        # Bots can list only a chat's admins, but more members than the group has admins is proof enough.
+        if info.username or info.linked_chat_id or keepers - admins or readers > len(admins):
             return "public"
         may_post = "can_post_messages" if info.type == ChatType.CHANNEL else "can_send_messages"
         return None if getattr(own, may_post, True) else "unreachable"
@@ -95,8 +92,10 @@ class TelegramPort:
                     await self.client.delete_messages(chat, ids)
         except PermanentError as error:
             # Telegram has the same words for a missing right as for a message that is too old.
-            if error.reason == "refused" and chat < 0 and Right.DELETE not in await self.own_rights(chat):
-                error.reason = "rights"
+            if "can't be deleted" in str(error) and chat < 0:
+                with suppress(PlatformError):
+                    if Right.DELETE not in await self.own_rights(chat):
+                        error.reason = "rights"
             raise
 
     async def mute(self, group: int, user: int, until: float) -> None:

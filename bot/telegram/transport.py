@@ -1,15 +1,17 @@
 """How python-telegram-bot reaches the server."""
 
+from http import HTTPStatus
 from typing import Any
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
-from telegram.error import NetworkError, TimedOut
+from telegram.error import EndPointNotFound, NetworkError, TimedOut
 from telegram.request import BaseRequest, RequestData
 from yarl import URL
 
 TIMEOUT_SECONDS = 10.0
 UPLOAD_TIMEOUT_SECONDS = 60.0
+_NO_SUCH_METHOD = (HTTPStatus.NOT_FOUND, HTTPStatus.NOT_IMPLEMENTED)
 
 
 class Transport(BaseRequest):
@@ -49,6 +51,9 @@ class Transport(BaseRequest):
         try:
             timeout = aiohttp.ClientTimeout(seconds)
             async with self._session.request(method, url, data=form, timeout=timeout) as response:
+                if response.status in _NO_SUCH_METHOD:
+                    # The library would take these for a wrong token and an outage.
+                    raise EndPointNotFound("the server has no such method")
                 return response.status, await response.read()
         except TimeoutError:
             raise TimedOut from None

@@ -7,6 +7,7 @@ from itertools import count
 from sqlalchemy import func, select
 
 from amhate.batching import Batcher
+from bot import digest
 from bot.core.app import Core
 from bot.core.events import Added, Chat, Command, Message, Place, Press, Sender
 from bot.core.port import Posted, Right
@@ -103,7 +104,8 @@ class Rig:
         self._ids = count(1)
 
     async def start(self, **options):
-        self.core = Core(self.store, Batcher(self.judge), Settings(preset="balanced"), lambda: self.now)
+        defaults = Settings(preset="balanced")
+        self.core = Core(self.store, Batcher(self.judge), defaults, lambda: self.now, digest)
         self.inbox = await self.core.attach(self.port, paced=False, **options)
 
     async def restart(self, **options):

@@ -53,7 +53,8 @@ async def stats(call: Call) -> None:
 
 async def digest(call: Call) -> None:
     core, week = call.desk.core, call.args
-    if core.digest is None:
+    if core.digests is None:
         raise AmhateError(call.t("Something went wrong. Please try again."))
     fits_a_link = week.replace("-", "").isalnum() and week.isascii() and len(week) < 20
-    await call.confide(just(await core.digest(core, call.group, week)), week if fits_a_link else "")
+    message = await core.digests.on_demand(core, call.group, week)
+    await call.confide(just(message), week if fits_a_link else "")

@@ -302,3 +302,12 @@ async def test_help_does_not_promise_to_remove_nothing_once_a_threshold_is_set(r
 async def test_a_name_cannot_turn_its_line_around(rig):
     await rig.say(DOUBTFUL, Sender(9, "a\u202eb"))
     assert "From: ab\n" in rig.seen()[-1]
+
+
+async def test_a_group_is_greeted_even_if_the_bots_rights_cannot_be_read(rig):
+    async def refuse(group):
+        raise PermanentError("404")
+
+    rig.port.own_rights = refuse
+    await rig.handle(Added(group=OTHER, place=Place(OTHER.id)))
+    assert ["I watch for" in text and "I lack" not in text for text in rig.seen(OTHER.id)] == [True]

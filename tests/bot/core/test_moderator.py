@@ -166,3 +166,16 @@ async def test_an_admins_protection_ends_within_a_minute_even_if_no_event_says_s
     del rig.port.held[GROUP.id, ADMIN.id]
     await rig.wait(61)
     assert [(await rig.say(HATE, ADMIN)).id] == rig.deleted
+
+
+@pytest.mark.parametrize(("fault", "at_first"), [(TransientError("502"), 0), (PermanentError("404"), 1)])
+async def test_when_nobody_can_be_looked_up_the_admins_last_seen_are_spared(rig, fault, at_first):
+    await rig.restart()
+    for method in ("admins", "rights"):
+        rig.port.fail(method, *[fault] * 99)
+    theirs, ours = rig.message(HATE), rig.message(HATE, ADMIN)
+    await rig.handle(theirs, ours)
+    assert len(rig.deleted) == at_first
+    for _ in range(2):
+        await rig.wait(1)
+    assert (rig.deleted, await rig.strikes(ADMIN)) == ([theirs.id], 0)

@@ -1,8 +1,11 @@
 import pytest
 
-from bot.core.events import Removed, Sender
-from bot.core.outgoing import compose
+from bot.core import parcels
+from bot.core.events import Place, Press, Removed, Sender
 from bot.core.port import TransientError
+from bot.digest.job import Findings
+from bot.digest.schedule import Schedule
+from bot.digest.studio import Studio
 from bot.store import tables
 from bot.store.erasing import DAY
 from tests.support.rig import ADMIN, DOUBTFUL, GROUP, HATE, MEMBER, OTHER
@@ -39,25 +42,42 @@ async def test_forget_erases_one_persons_text_and_name_everywhere_and_keeps_thei
     await rig.say(DOUBTFUL, link="https://example.org/1")
     await rig.say(HATE, group=OTHER)
     await rig.say(DOUBTFUL + " ሌላ", Sender(9, "Other"))
-    await rig.core.post(
-        rig.core.groups.by_chat("test", OTHER.id), compose("Repeat offenders: Kebede"), "week"
-    )
-    await rig.core.idle()
     await rig.command("/forget", MEMBER)
     kept = [case.evidence and (case.evidence.text, case.evidence.name) for case in await rig.cases()]
     assert kept == [None, ("", ""), None, (DOUBTFUL + " ሌላ", "Other")]
     assert (await rig.strikes(), (await rig.cases())[1].evidence.link) == (1, "https://example.org/1")
     assert not any("Kebede" in text for text in rig.seen())
+
+
+async def test_a_waiting_digest_is_erased_by_forget_and_made_again_without_the_name(rig, monkeypatch):
+    async def nothing(*_):
+        return Findings()
+
+    for step in ("start", "examine"):
+        monkeypatch.setattr(Studio, step, nothing)
+    await rig.command("/log off", group=None)
+    await rig.command("/settings digest daily")
+    await rig.handle(*(rig.message(f"{HATE} {each}") for each in range(2)))
+    rig.now += DAY
+    await Schedule(rig.core).send_due()
+    await rig.wait(0)
+    (waiting,) = [row.sealed for row in await rig.rows(tables.outbox) if row.sealed]
+    assert "Kebede (2)" in parcels.unpack(rig.store.vault, waiting).plain
+    await rig.command("/forget", MEMBER)
     assert [row for row in await rig.rows(tables.outbox) if row.sealed] == []
+    await rig.restart()
+    await Schedule(rig.core).send_due()
+    await rig.command("/log", group=None)
+    (digest,) = [text for text in rig.seen() if "Daily digest" in text]
+    assert ("15 Jan 2027" in digest, "name erased (2)" in digest, "Kebede" in digest) == (True, True, False)
 
 
-async def test_forget_reaches_a_merged_card_and_a_digest_that_wait_behind_a_rate_limit(rig):
+async def test_forget_reaches_a_merged_card_that_waits_behind_a_rate_limit(rig):
     rig.port.fail("send", TransientError("429", 30))
     await rig.handle(
         *(rig.message(f"{DOUBTFUL} {each}", Sender(each)) for each in range(1, 20)),
         rig.message("ምስጢር [religious 0.65]"),
     )
-    await rig.core.post(rig.group, compose("Repeat offenders: Kebede"), "week")
     await rig.command("/forget", MEMBER)
     assert rig.seen() == []
     await rig.wait(31)
@@ -99,3 +119,13 @@ async def test_erased_ciphertext_is_gone_from_the_files_too(rig, tmp_path):
     assert on_disk()
     await pass_days(rig, 31)
     assert not on_disk()
+
+
+async def test_a_press_on_an_old_button_does_not_keep_a_left_groups_data(rig):
+    await rig.command("/settings")
+    await rig.handle(Removed(group=GROUP))
+    posted, button = rig.find("Strict", GROUP.id)
+    where = {"group": GROUP, "place": Place(GROUP.id), "private": False}
+    await rig.handle(Press(sender=MEMBER, data=button.data, message_id=posted.id, **where))
+    await pass_days(rig, 30.01)
+    assert await rig.rows(tables.groups) == []

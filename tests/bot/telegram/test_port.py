@@ -5,7 +5,7 @@ import pytest
 from bot.core.events import Place, Sender
 from bot.core.outgoing import Attachment, Button, compose
 from bot.core.port import MovedError, PermanentError, Right, TransientError
-from tests.servers.telegram.chats import ApiError, too_many_requests
+from tests.servers.telegram.chats import ApiError, bad_request, too_many_requests
 from tests.servers.telegram.server import BAD_GATEWAY, CUT, TOKEN
 from tests.servers.telegram.world import BOT
 
@@ -150,16 +150,27 @@ async def test_only_a_private_chat_of_the_admins_own_can_take_cards(adapter, ser
 
     silent = log(type="channel")
     server.set_member(server.chats[silent], BOT, "administrator", can_post_messages=False)
+    second, run_by_a_member = server.user("Second"), log()
+    server.set_member(group, second, "administrator")
+    server.set_member(server.chats[run_by_a_member], member, "administrator")
     problems = {
+        run_by_a_member: "public",
+        log(readers=[second]): None,
         log(): None,
         log(type="channel"): None,
         owner["id"]: None,
         group.id: "public",
         log(username="open"): "public",
-        log(readers=[member]): "public",
+        log(readers=[second, member]): "public",
         log(member): "foreign",
         member["id"]: "foreign",
         log(bot=False): "unreachable",
         silent: "unreachable",
     }
     assert {chat: await adapter.log_problem(group.id, chat, owner["id"]) for chat in problems} == problems
+
+
+async def test_a_refused_deletion_is_not_called_gone_because_of_a_later_call(adapter, server, group, member):
+    old = server.say(group, member, "a", date=int(time.time()) - 49 * 3600)
+    server.fail("getChatMember", bad_request("member not found"))
+    assert await refusal(adapter.delete(group.id, group.id, [old.id])) == "refused"

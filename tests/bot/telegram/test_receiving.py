@@ -229,3 +229,19 @@ async def test_a_webhook_that_cannot_work_is_explained(hooked, inbox):
     with pytest.raises(AmhateError, match="unallowed characters"):
         async with create(hooked) as adapter:
             await adapter.listen(inbox)
+
+
+async def test_a_server_that_holds_no_poll_open_is_not_asked_in_a_busy_loop(
+    config, server, inbox, monkeypatch
+):
+    monkeypatch.setattr(client, "POLL_SECONDS", 0)
+    monkeypatch.setattr(polling, "SHORTEST_EMPTY_POLL_SECONDS", 3600)
+    async with listening(config, inbox):
+        await until(lambda: len(server.menus) == 6 and server.counts["getUpdates"])
+    assert server.counts["getUpdates"] == 1
+
+
+async def test_a_malformed_token_is_called_wrong(config, server):
+    server.fail("getMe", ApiError(404, "Not Found"))
+    with pytest.raises(AmhateError, match="rejected the token"):
+        await create(config).__aenter__()

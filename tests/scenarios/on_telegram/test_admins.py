@@ -85,3 +85,19 @@ async def test_a_link_that_a_member_makes_up_changes_nothing_when_an_admin_taps_
     assert (stage.stored.settings, await stage.cases()) == before
     await stage.say(HATE)
     assert HATE in stage.cards()[-1].text
+
+
+@pytest.mark.parametrize("shared", [True, False], ids=["their group", "their private chat"])
+async def test_a_demoted_admin_does_not_go_on_reading_cases_through_a_log_chat(stage, server, chat, shared):
+    former = await stage.newcomer("Former", admin=True)
+    user = server.users[former.id]
+    log = server.chat("Theirs", user) if shared else server.private(user)
+    if shared:
+        server.add_bot(log)
+    await stage.command(former, f"/log {log.id}")
+    await stage.say(DOUBTFUL)
+    assert DOUBTFUL in server.sent(log)[-1].text
+    server.set_member(chat, user, "member")
+    await stage.say(f"{DOUBTFUL} later")
+    assert "Cases wait in /queue" in server.sent(log)[-1].text
+    assert "later" not in stage.read_by(former)

@@ -4,9 +4,9 @@ import time
 
 import pytest
 
-from tests.scenarios.stage import HATE
-from tests.servers.telegram.chats import ApiError, too_many_requests
-from tests.servers.telegram.server import BAD_GATEWAY, CUT, CUT_AFTER
+from tests.scenarios.stage import EXTREME, HATE
+from tests.servers.telegram.chats import ApiError, bad_request, too_many_requests
+from tests.servers.telegram.server import BAD_GATEWAY, BARE_TRUE, CUT, CUT_AFTER
 from tests.servers.telegram.world import BOT
 from tests.support.waiting import until
 
@@ -60,3 +60,32 @@ async def test_a_server_with_only_the_common_methods_is_enough(stage, server, ch
     await stage.settle()
     assert all(post.deleted for post in posts)
     assert len(stage.cards()) == 3
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        ApiError(404, "no such thing"),
+        ApiError(501, "Not Implemented"),
+        bad_request("unknown method"),
+        BARE_TRUE,
+    ],
+    ids=str,
+)
+async def test_a_group_never_seen_joined_is_moderated_on_a_server_that_describes_nobody(
+    bare, server, owner, member, fault
+):
+    await bare.stop()
+    chat = server.chat("Unannounced", owner)
+    server.add_bot(chat)
+    server.set_member(chat, member)
+    server.updates.clear()
+    for method in ("getChatAdministrators", "getChatMember", "getChat", "setMyCommands"):
+        server.fail(method, fault, times=100)
+    if fault != BARE_TRUE:
+        server.fail("deleteMessages", fault, times=100)
+    posts = [server.say(chat, member, text) for text in (HATE, "ሰላም", EXTREME)]
+    await bare.start(policy__default_preset="strict")
+    await bare.settle()
+    assert [post.deleted for post in posts] == [True, False, True]
+    assert chat.status(member["id"]) == "restricted"

@@ -26,6 +26,7 @@ CUT = "the connection is cut before the call takes effect"
 CUT_AFTER = "the call takes effect, and the connection is cut before the answer"
 HANG = "no answer ever comes"
 BAD_GATEWAY = "a proxy answers 502, in HTML"
+BARE_TRUE = "the result is true, whatever the method should give"
 
 
 @dataclass(slots=True)
@@ -77,7 +78,7 @@ class TelegramServer(Methods):
         return {"AMHATE_TELEGRAM__TOKEN": TOKEN, "AMHATE_TELEGRAM__API_URL": self.url}
 
     def fail(self, method, fault, times=1):
-        """The next calls of a method meet `fault`: an ApiError, CUT, CUT_AFTER, HANG or BAD_GATEWAY."""
+        """The next calls of a method meet `fault`: an ApiError, or one of the constants above."""
         self._faults[method].extend([fault] * times)
 
     def mend(self):
@@ -168,6 +169,8 @@ class TelegramServer(Methods):
         call.error = fault
         if fault == HANG:
             await asyncio.Event().wait()
+        if fault == BARE_TRUE:
+            return web.json_response({"ok": True, "result": True})
         if fault == BAD_GATEWAY:
             page = f"<html><body>502 Bad Gateway for {request.path}</body></html>"
             return web.Response(status=502, text=page, content_type="text/html")
