@@ -76,10 +76,10 @@ async def _tell(desk: Desk, group: Group, case: Case) -> Posted | None:
                 person, compose(heading, *await reasons(desk, group, case, t), buttons=[[appeal]])
             )
             return None
-    # The mention notifies the sender without showing their name.
+    # No mention: whoever taps one sees whom the bot accuses.
     message = compose(
-        Span(_why(t, case), mention=person),
-        _muted(t, group, case, desk.clock()),
+        _why(t, case),
+        t("If it was yours, you can appeal.") if person else None,
         buttons=[[_appeal_button(desk, group, case)] if person else []],
     )
     return await desk.send(place_in(group, case.chat_id, case.topic_id), message)
@@ -87,12 +87,8 @@ async def _tell(desk: Desk, group: Group, case: Case) -> Posted | None:
 
 def _why(t: Translator, case: Case) -> str:
     if case.action == "flag":
-        return t("An admin removed your message.")
-    return t("Your message was removed as likely {category}.", category=words.category(t, case.category))
-
-
-def _muted(t: Translator, group: Group, case: Case, now: float) -> str | None:
-    return words.muted(t, group, case) if case.mute == "done" and case.muted(now) else None
+        return t("An admin removed a message.")
+    return t("A message was removed as likely {category}.", category=words.category(t, case.category))
 
 
 async def reasons(desk: Desk, group: Group, case: Case, t: Translator) -> list[str | None]:
@@ -100,7 +96,8 @@ async def reasons(desk: Desk, group: Group, case: Case, t: Translator) -> list[s
     now = desk.clock()
     strikes = await desk.store.read(cases.strikes, group.id, case.sender_id, now)
     why = _why(t, case) if case.removed else None
-    return [why, words.strikes(t, group, strikes) if strikes else None, _muted(t, group, case, now)]
+    muted = words.muted(t, group, case) if case.mute == "done" and case.muted(now) else None
+    return [why, words.strikes(t, group, strikes) if strikes else None, muted]
 
 
 def _note_notice(db: Connection, desk: Desk, job: Job, posted: Posted | None) -> None:
@@ -128,7 +125,7 @@ async def repost(desk: Desk, group: Group, batch: list[Job]) -> Ending:
     if not (case := job.case) or not case.evidence or case.status != "overturned":
         return SKIPPED
     person = case.sender_id if case.sender_kind == "member" else None
-    heading = Span(t("An admin restored this member's message:"), mention=person)
+    heading = Span(t("An admin restored a member's message:"), mention=person)
     parts = wrap(case.evidence.text, _REPOST_CHARACTERS, replace_whitespace=False, expand_tabs=False)
     for number in range(job.details.get("parts", 0), len(parts)):
         message = compose(None if number else heading, Span(parts[number], quote=True))

@@ -14,7 +14,7 @@ async def test_delete_gives_a_strike_tells_the_sender_and_is_audited(rig):
     assert (rig.deleted, await rig.strikes(), rig.seen(GROUP.id)) == (
         [message.id],
         1,
-        ["An admin removed your message."],
+        ["An admin removed a message.\nIf it was yours, you can appeal."],
     )
     assert "Decided by Almaz" in rig.seen()[0]
     assert (await rig.rows(tables.audit))[-1][3:] == (ADMIN.id, "delete", "1")

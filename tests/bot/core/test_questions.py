@@ -23,7 +23,7 @@ async def test_it_is_flagged_and_nothing_is_held_against_the_asker(rig, command)
     (card,) = rig.seen()
     assert "doesn't count against them" in card
     assert "Kebede" not in card
-    assert not any("Your message was removed" in text for text in rig.seen(GROUP.id))
+    assert not any("A message was removed" in text for text in rig.seen(GROUP.id))
 
 
 async def test_the_asker_gets_an_answer_and_an_admin_can_delete_the_question(rig):

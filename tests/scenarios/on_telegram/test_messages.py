@@ -113,9 +113,7 @@ async def test_answers_and_notices_stay_in_their_forum_topic(stage, server, chat
 async def test_the_notice_names_nobody_and_removes_itself(stage, server, chat):
     await stage.say(HATE)
     notice = server.sent(chat)[-1]
-    assert [entity["user"]["id"] for entity in notice.message["entities"] if "user" in entity] == [
-        stage.member.id
-    ]
+    assert not notice.message.get("entities")
     assert "Kebede" not in notice.text
     assert not notice.deleted
     stage.core.inboxes["telegram"].desk.clock = lambda: time.time() + 120
