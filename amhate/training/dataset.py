@@ -12,18 +12,20 @@ from amhate.passages import Passage, Reader
 from amhate.text.normalise import normalise
 from amhate.training.corpora import public_examples
 from amhate.training.example import Example
+from amhate.training.grammar import composed_examples
 from amhate.training.noise import DISGUISES, romanise, swap_groups
 from amhate.training.templates import fill, written_examples
 
 # The same tweet is cut at different lengths in different sources.
 _KEY_LETTERS = 50
+_COMPOSED_ROWS = 60_000
 _NOT_LETTERS = re.compile(r"[\W\d_]+|url$")
 _DISGUISES = list(DISGUISES.values())
 
 
 def load_examples(data: Path) -> list[Example]:
     """Drops training rows that match a dev or test row of any source, and a source's own repeats."""
-    examples = [*public_examples(data), *written_examples()]
+    examples = [*public_examples(data), *written_examples(), *composed_examples(_COMPOSED_ROWS, Random(0))]
     keys = [_NOT_LETTERS.sub("", normalise(example.text))[:_KEY_LETTERS] for example in examples]
     held_out = {key for key, example in zip(keys, examples, strict=True) if example.split != "train"}
     kept, seen, seen_anywhere = [], set(), set()

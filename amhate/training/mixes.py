@@ -6,20 +6,26 @@ from random import Random
 
 from amhate.training.dataset import is_written, vary
 from amhate.training.example import Example
+from amhate.training.grammar import COMPOSED
 from amhate.training.templates import SLOT
 
 Mix = dict[tuple[str, str], float]
-"""For a source and language, how many times each row is drawn. `written` stands for every written set."""
+"""For a source and language, how many times each row is drawn. `written` stands for all rows written whole."""
 
 MISLEADING = "everyday text that reads like hate"
 
 TWEETS: Mix = {("ranlp", "am"): 1, ("trac", "am"): 1}
-ENCODER: Mix = TWEETS | {
+WIDE: Mix = TWEETS | {
     ("polar", "am"): 0.2, ("written", "am"): 2, (MISLEADING, "am"): 1, ("afrisenti", "am"): 0.3,
     ("emotion", "am"): 0.05, ("questions", "am"): 0.1, ("religious questions", "am"): 0.3, ("news", "am"): 0.03,
     ("hatexplain", "en"): 0.06, ("news", "en"): 0.02, ("written", "en"): 2,
 }  # fmt: skip
+NARROW: Mix = WIDE | {
+    ("ranlp", "am"): 0.6, ("trac", "am"): 0.8, ("written", "am"): 2.5, (COMPOSED, "am"): 0.45,
+    (MISLEADING, "am"): 0.7, ("religious questions", "am"): 0.5,
+}  # fmt: skip
 NGRAMS: Mix = TWEETS | {
+    (COMPOSED, "am"): 0.2,
     ("polar", "am"): 1, ("written", "am"): 2, (MISLEADING, "am"): 2, ("afrisenti", "am"): 1,
     ("emotion", "am"): 0.4, ("ethioemo", "am"): 0.5,
     ("questions", "am"): 1, ("religious questions", "am"): 1, ("news", "am"): 1,
@@ -35,8 +41,9 @@ def draw(examples: Sequence[Example], mix: Mix, random: Random, small_talk: floa
     """
     pools, chatter = defaultdict(list), defaultdict(list)
     for example in examples:
-        pools["written" if is_written(example) else example.source, example.language].append(example)
-        if example.tag in ("everyday", "friendly") and not SLOT.search(example.text):
+        is_whole = is_written(example) and example.source != COMPOSED
+        pools["written" if is_whole else example.source, example.language].append(example)
+        if is_whole and example.tag in ("everyday", "friendly") and not SLOT.search(example.text):
             chatter[example.language, example.text.isascii()].append(example.text)
     drawn = []
     for key, times in mix.items():

@@ -22,8 +22,10 @@ from amhate.training.dataset import as_passages, load_examples, targets
 from amhate.training.encoder import Lesson, fit_encoder, pretrained
 from amhate.training.example import Example
 from amhate.training.export import export_encoder
+from amhate.training.grammar import COMPOSED
 from amhate.training.linear import fit_ngrams
 from amhate.training.probes import Probes
+from amhate.training.prune import narrow
 from amhate.training.reading import fit_reader
 from amhate.training.tuning import ENCODER_LANGUAGES, tune
 from amhate.training.vocabulary import base_pieces, cut_vocabulary, latin_words
@@ -33,7 +35,9 @@ T = TypeVar("T")
 
 BASE = "FacebookAI/xlm-roberta-base"
 _PIECES = 8_500
-_LAYERS, _EPOCHS, _RATE = 4, 2, 1e-4
+_LAYERS, _WIDTH = 4, 768
+_EPOCHS, _WIDE_RATE, _NARROW_RATE = 2, 1e-4, 8e-5
+_PRUNING_ROWS, _EXPORT_ROWS = 1_500, 300
 _NGRAM_BITS = 19
 _EVERYDAY = ("questions", "religious questions", "news")
 _MISLEADING_ROWS = 3_000
@@ -46,13 +50,19 @@ def build(data: Path, out: Path, work: Path) -> None:
     examples = load_examples(data)
     train = [example for example in examples if example.split == "train"]
     pieces = cache(partial(base_pieces, BASE))
-    reader = fit_reader(train, latin_words(pieces()))
-    texts = [normalise(example.text) for example in train if example.language in ENCODER_LANGUAGES]
+    # All the composed rows would drown the real words' frequencies.
+    natural = [row for at, row in enumerate(train) if row.source != COMPOSED or at % 12 == 0]
+    reader = fit_reader(natural, latin_words(pieces()))
+    texts = [normalise(example.text) for example in natural if example.language in ENCODER_LANGUAGES]
     tokenizer, rows = _kept(work / "vocabulary.pt", lambda: cut_vocabulary(pieces(), texts, _PIECES))
     school = _School(reader, tokenizer, work)
 
     train = school.set_apart_misleading(train)
-    network = _kept(work / "encoder.pt", lambda: school.encoder(train, rows))
+    wide = _kept(work / "wide.pt", lambda: school.wide(train, rows))
+    pruned = _kept(work / "pruned.pt", lambda: school.pruned(train, wide))
+    network = _kept(
+        work / "narrow.pt", lambda: school.fitted(pruned, train, mixes.NARROW, _NARROW_RATE, "narrow")
+    )
     ngrams = school.ngrams(train, mixes.NGRAMS)
 
     log.info("exporting to %s and calibrating", out)
@@ -60,8 +70,7 @@ def build(data: Path, out: Path, work: Path) -> None:
     reader.languages.save(out / folder.LANGUAGES)
     ngrams.save(out / folder.NGRAMS)
     tokenizer.save(str(out / folder.TOKENIZER), pretty=False)
-    samples = Random(0).sample(mixes.draw(train, mixes.ENCODER, Random(0)), 300)
-    export_encoder(network, school.tokens(samples), out / folder.ENCODER)
+    export_encoder(network, school.samples(train, _EXPORT_ROWS), out / folder.ENCODER)
     folder.write_manifest(out, *tune(reader, ngrams, load_encoder(out, "cpu"), Probes(examples, "dev")))
 
 
@@ -97,11 +106,22 @@ class _School:
         worst = {asked[at] for at in chances(logits)[:, 0].argsort()[-_MISLEADING_ROWS:]}
         return [row._replace(source=mixes.MISLEADING) if row in worst else row for row in examples]
 
-    def encoder(self, examples: Sequence[Example], rows: list[int]) -> Network:
+    def samples(self, examples: Sequence[Example], count: int) -> list[list[int]]:
+        return self.tokens(Random(0).sample(mixes.draw(examples, mixes.NARROW, Random(0)), count))
+
+    def wide(self, examples: Sequence[Example], rows: list[int]) -> Network:
+        return self.fitted(pretrained(BASE, _LAYERS, rows), examples, mixes.WIDE, _WIDE_RATE, "wide")
+
+    def pruned(self, examples: Sequence[Example], network: Network) -> Network:
+        narrow(network, self.samples(examples, _PRUNING_ROWS), _WIDTH)
+        return network
+
+    def fitted(
+        self, network: Network, examples: Sequence[Example], mix: mixes.Mix, rate: float, stage: str
+    ) -> Network:
         def lesson(epoch: int) -> Lesson:
-            drawn = mixes.draw(examples, mixes.ENCODER, Random(epoch))
+            drawn = mixes.draw(examples, mix, Random(f"{stage} {epoch}"))
             return Lesson(self.tokens(drawn), targets(drawn))
 
-        network = pretrained(BASE, _LAYERS, rows)
-        fit_encoder(network, lesson, _EPOCHS, _RATE, self._work / "encoder.ckpt")
+        fit_encoder(network, lesson, _EPOCHS, rate, self._work / f"{stage}.ckpt")
         return network

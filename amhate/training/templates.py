@@ -26,8 +26,6 @@ FILLERS = {"E": PEOPLES, "R": BELIEVERS, "F": FAITHS, "P": PARTIES, "G": PEOPLES
 _ABROAD = tuple(
     Group("", "", name) for name in ("Black", "White", "African", "Asian", "Indian", "Mexican", "Ethiopian")
 )
-# Counted double: the flag threshold sits under one half, so a harmless row must score well under it.
-_HARMLESS = tuple(2 * share for share in NORMAL)
 _FIDEL = re.compile(f"[{LETTERS}]")
 _LANGUAGES = {"english": "en", "oromo": "om"}
 
@@ -40,14 +38,17 @@ def written_examples() -> Iterator[Example]:
         for line in path.read_text("utf-8").splitlines()[1:]:
             tag, text = line.split("\t")
             split = split_by_hash(text, 12, 0) if name == path.stem else "test"
-            example = Example(text, f"written {name}", split, NORMAL, language=language, tag=tag)
-            if tag in CATEGORIES:
-                yield example._replace(kind=HATE, category=votes(tag))
-            elif tag == "insult":
-                yield example._replace(kind=OFFENSIVE)
-            else:
-                mood = POSITIVE if tag in ("praise", "friendly") else NOT_POSITIVE
-                yield example._replace(kind=_HARMLESS, mood=mood)
+            yield labelled(Example(text, f"written {name}", split, language=language, tag=tag))
+
+
+def labelled(example: Example) -> Example:
+    """A written row with the targets that its tag stands for."""
+    if example.tag in CATEGORIES:
+        return example._replace(kind=HATE, category=votes(example.tag))
+    if example.tag == "insult":
+        return example._replace(kind=OFFENSIVE)
+    mood = POSITIVE if example.tag in ("praise", "friendly") else NOT_POSITIVE
+    return example._replace(kind=NORMAL, mood=mood)
 
 
 def fill(example: Example, random: Random, subject: Group | None = None) -> Example:

@@ -10,6 +10,7 @@ from amhate.text.groups import group_of
 from amhate.text.normalise import normalise
 from amhate.training.dataset import load_examples
 from amhate.training.evaluation import kind_of
+from amhate.training.grammar import composed_examples
 from amhate.training.noise import romanise, swap_groups
 from amhate.training.probes import CHAT, HARMLESS_TAGS, Probes
 from amhate.training.templates import fill, written_examples
@@ -24,9 +25,9 @@ def examples():
 
 def test_every_template_has_a_known_kind_and_fills():
     random = Random(0)
-    for example in written_examples():
+    for example in (*written_examples(), *composed_examples(20_000, random)):
         assert example.tag in (*CATEGORIES, *HARMLESS_TAGS, "insult", "everyday", "friendly")
-        assert not re.search("[{}]", fill(example, random).text), example.text
+        assert not re.search(r"[][{}|]", fill(example, random).text), example.text
 
 
 def test_a_swap_keeps_affixes_and_the_kind_of_group():

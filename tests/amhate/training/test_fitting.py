@@ -14,6 +14,7 @@ from amhate.training import encoder
 from amhate.training.calibrate import fit_blend, operating_points, share_reaching
 from amhate.training.export import export_encoder
 from amhate.training.linear import fit_ngrams
+from amhate.training.prune import narrow
 
 
 def tiny():
@@ -38,6 +39,17 @@ def test_an_encoder_learns_and_its_export_agrees(tmp_path):
     served = chances(OnnxBackend(tmp_path / "encoder.onnx")(tokens))
     assert np.mean(served[:, :3].argmax(1) == targets.argmax(1)) > 0.95
     assert served == pytest.approx(chances(in_batches(network.predict, tokens, 512)), abs=0.05)
+
+
+def test_after_pruning_the_units_left_stand_in_for_the_rest():
+    pruned, cut, tokens = tiny().eval(), tiny().eval(), lesson(0).tokens
+    before = in_batches(pruned.predict, tokens, 512)
+    narrow(pruned, tokens, 48)
+    outer = pruned.body.encoder.layer[0].output.dense
+    assert outer.weight.shape == (32, pruned.body.config.intermediate_size) == (32, 48)
+    cut.body.encoder.layer[0].output.dense.weight.data[:, 48:] = 0
+    errors = [np.abs(in_batches(each.predict, tokens, 512) - before).mean() for each in (pruned, cut)]
+    assert errors[0] < errors[1] / 5
 
 
 def test_interrupted_training_ends_where_unbroken_training_does(tmp_path, monkeypatch):

@@ -106,7 +106,10 @@ async def test_a_sender_who_takes_no_direct_messages_can_appeal_from_a_notice_th
         lambda: [each for each in stage.driver.seen_by(stage.member) if "Appeal" in each.buttons]
     )
     assert notice.public
-    assert notice.handle["content"] == "A message was removed as likely religious hate.\nIf it was yours, you can appeal."
+    assert (
+        notice.handle["content"]
+        == "A message was removed as likely religious hate.\nIf it was yours, you can appeal."
+    )
     await stage.driver.press(stage.member, notice, notice.buttons["Appeal"])
     await until(lambda: any("Keep removed" in each.buttons for each in stage.driver.seen_by(stage.owner)))
 
