@@ -14,8 +14,6 @@ _BATCH_TOKENS = 256
 class OnnxBackend:
     def __init__(self, path: Path) -> None:
         options = onnxruntime.SessionOptions()
-        # Without this, eight-bit products overflow on x86 processors that lack VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
         # Spinning threads take a core from the event loop, and triple the cost of a batch on a busy machine.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         # The fused kernel is several times slower than the two that it replaces.

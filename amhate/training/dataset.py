@@ -1,6 +1,5 @@
 """All examples, with nothing that is held out left in training, and fresh variants of them to learn from."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from random import Random
@@ -19,14 +18,13 @@ from amhate.training.templates import fill, written_examples
 # The same tweet is cut at different lengths in different sources.
 _KEY_LETTERS = 50
 _COMPOSED_ROWS = 60_000
-_NOT_LETTERS = re.compile(r"[\W\d_]+|url$")
 _DISGUISES = list(DISGUISES.values())
 
 
 def load_examples(data: Path) -> list[Example]:
     """Drops training rows that match a dev or test row of any source, and a source's own repeats."""
     examples = [*public_examples(data), *written_examples(), *composed_examples(_COMPOSED_ROWS, Random(0))]
-    keys = [_NOT_LETTERS.sub("", normalise(example.text))[:_KEY_LETTERS] for example in examples]
+    keys = [_key(example.text) for example in examples]
     held_out = {key for key, example in zip(keys, examples, strict=True) if example.split != "train"}
     kept, seen, seen_anywhere = [], set(), set()
     for key, example in zip(keys, examples, strict=True):
@@ -36,6 +34,10 @@ def load_examples(data: Path) -> list[Example]:
         seen.add((example.source, key))
         seen_anywhere.add(key)
     return kept
+
+
+def _key(text: str) -> str:
+    return "".join(filter(str.isalpha, normalise(text))).removesuffix("url")[:_KEY_LETTERS]
 
 
 def is_written(example: Example) -> bool:

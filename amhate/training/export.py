@@ -17,6 +17,8 @@ from amhate.backends.network import Network
 from amhate.ngrams import Floats
 
 _CONTRIB = {"MatMulIntegerToFloat", "MultiHeadAttention", "BiasGelu"}
+# Seven bits: an x86 processor without VNNI sums two products in sixteen bits, which eight could overflow.
+_MOST_WEIGHT = 63
 
 
 def export_encoder(network: Network, samples: Tokens, path: Path) -> None:
@@ -66,9 +68,9 @@ class Graph:
         )
         return name
 
-    def quantised(self, name: str, value: Floats, axis: int) -> tuple[str, str]:
+    def quantised(self, name: str, value: Floats, axis: int, most: int = 127) -> tuple[str, str]:
         """Eight-bit values, and one scale for each line along `axis`."""
-        scale = np.maximum(np.abs(value).max(axis, keepdims=True), 1e-8) / np.float32(127)
+        scale = np.maximum(np.abs(value).max(axis, keepdims=True), 1e-8) / np.float32(most)
         stored = self.tensor(name, (value / scale).round().astype(np.int8))
         return stored, self.tensor(f"{name}.scale", scale if axis else scale[0])
 
@@ -152,7 +154,7 @@ class _BertGraph(Graph):
         products = []
         for layer in layers:
             weights, scale = self.quantised(
-                f"{layer}.weight", (self._weights[f"{layer}.weight"] / smooth).T, axis=0
+                f"{layer}.weight", (self._weights[f"{layer}.weight"] / smooth).T, axis=0, most=_MOST_WEIGHT
             )
             products.append(
                 self.op("Mul", self.op("MatMulIntegerToFloat", small, weights, step, scale, middle), peak)

@@ -56,9 +56,9 @@ def test_interrupted_training_ends_where_unbroken_training_does(tmp_path, monkey
     monkeypatch.setattr(encoder, "_CHECKPOINT_SECONDS", 0)
     whole, broken, resumed = tiny(), tiny(), tiny()
     encoder.fit_encoder(whole, lesson, 1, 3e-3, tmp_path / "whole")
-    steps = iter(range(4))
-    broken.register_forward_pre_hook(lambda *_: next(steps) * 0 or None)
-    with pytest.raises(StopIteration):
+    steps_left = [None] * 4
+    broken.register_forward_pre_hook(lambda *_: steps_left.pop())
+    with pytest.raises(IndexError):
         encoder.fit_encoder(broken, lesson, 1, 3e-3, tmp_path / "broken")
     assert (tmp_path / "broken").exists()
     encoder.fit_encoder(resumed, lesson, 1, 3e-3, tmp_path / "broken")
