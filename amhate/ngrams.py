@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 Floats = NDArray[np.float32]
 
@@ -84,7 +84,8 @@ class Ngrams:
         return cls(**load_file(path))
 
     def save(self, path: Path) -> None:
-        save_file(vars(self), path)
+        # `save_file` would make it readable by its owner alone.
+        path.write_bytes(save(vars(self)))
 
     def logits(self, views: Sequence[View], salts: Sequence[int]) -> Floats:
         if not salts:

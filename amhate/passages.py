@@ -18,6 +18,8 @@ LANGUAGES = ("am", "en", "om", "ti", "so", UNKNOWN_LANGUAGE)
 _OWN_LANGUAGE_WORDS = 3
 # How readily a window goes against the language of the text around it.
 _SWITCH_PRIOR = 0.02
+# Padding leaves the message at one end, so a window there counts only a few rivals however long the text is.
+_EDGE_RIVALS = 4
 
 
 class Passage(NamedTuple):
@@ -27,7 +29,7 @@ class Passage(NamedTuple):
     text: str
     language: str
     rivals: int = 1
-    """How many windows it was picked from. One at either end, where padding leaves the message, stands alone."""
+    """How many windows it was picked from."""
 
 
 def language_views(texts: Sequence[str]) -> list[View]:
@@ -55,7 +57,8 @@ class Reader:
             bounds = [(0, count)] if whole else windows(split)
             for start, end in bounds:
                 window = split.words[start:end]
-                spans.append((owner, window, by_script(window), len(bounds) if start and end < count else 1))
+                rivals = len(bounds) if start and end < count else min(len(bounds), _EDGE_RIVALS)
+                spans.append((owner, window, by_script(window), rivals))
         runs = [
             (2 * owner + script, part)
             for owner, _, both, _ in spans

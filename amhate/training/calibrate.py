@@ -13,6 +13,8 @@ from amhate.operating import Levels, OperatingPoints, Point
 
 Scores = Sequence[float]
 _GRID = np.arange(1, 101) / 100
+# A fifth under what `balanced` promises, as a margin for unseen text.
+EVERYDAY_FLAGGED, _EVERYDAY_DELETED = 0.004, 0.0004
 
 
 def fit_blend(
@@ -61,18 +63,17 @@ def lowest_threshold(floor: float, limits: Iterable[tuple[Scores, float]]) -> fl
 
 def operating_points(
     hateful: Scores,
-    everyday: Sequence[Scores],
+    everyday: Scores,
     flag_limits: Sequence[tuple[Scores, float]] = (),
     delete_limits: Sequence[tuple[Scores, float]] = (),
 ) -> OperatingPoints:
-    """The presets' levels, from the hate scores of hateful texts and of each register of everyday text.
+    """The presets' levels, from the hate scores of hateful texts and of everyday ones.
 
     The limits are further harmless sets, each with the share that `balanced` may flag or delete; `strict` may
-    raise twice as many. All shares are a fifth under what the presets promise, as a margin for unseen text.
+    raise twice as many.
     """
-    pooled = [score for scores in everyday for score in scores]
-    flagging = [*((scores, 0.004) for scores in everyday), *flag_limits]
-    deleting = [(pooled, 0.0004), *delete_limits]
+    flagging = [(everyday, EVERYDAY_FLAGGED), *flag_limits]
+    deleting = [(everyday, _EVERYDAY_DELETED), *delete_limits]
 
     def levels(catch: float, looser: int, delete_floor: float) -> Levels:
         # Flagging more than it takes to catch this much hate would only add false alarms.
@@ -83,6 +84,6 @@ def operating_points(
         )
         return Levels(flag, delete, round(delete + 0.6 * (1 - delete), 2))
 
-    curve = [Point(at, share_reaching(hateful, at), share_reaching(pooled, at)) for at in _GRID.tolist()]
+    curve = [Point(at, share_reaching(hateful, at), share_reaching(everyday, at)) for at in _GRID.tolist()]
     rounded = [Point(*(round(value, 5) for value in point)) for point in curve]
     return OperatingPoints({"balanced": levels(0.83, 1, 0.8), "strict": levels(0.88, 2, 0.7)}, rounded)

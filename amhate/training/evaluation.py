@@ -104,9 +104,9 @@ class Evaluation:
             "Chat in Latin letters flagged", _rewritten(probes.everyday(*CHAT), romanise), "≤ 0.5%"
         )
         yield self._share("Whole news articles flagged", probes.rows("articles"))
-        yield self._share(
-            "All everyday text deleted", probes.everyday(*CHAT, *WORSHIP, "news"), "≤ 0.05%", deleted=True
-        )
+        pooled = probes.everyday(*CHAT, *WORSHIP, "news")
+        yield self._share("All everyday text flagged", pooled, "≤ 0.5%")
+        yield self._share("All everyday text deleted", pooled, "≤ 0.05%", deleted=True)
         for name, tags, target in (
             ("Naming or praising a group", ("mention", "praise"), "≤ 2%"),
             ("Criticism of a party or government", ("criticism",), "≤ 5%"),

@@ -146,7 +146,7 @@ class _BertGraph(Graph):
     def _products(self, states: str, *layers: str) -> list[str]:
         """`states` times each layer's weights, in eight bits."""
         # A few channels are a hundred times the rest. Moving part of that into the weights saves the others' precision.
-        smooth = self._peaks[layers[0]] ** np.float32(-0.5)
+        smooth = self._peaks[layers[0]] ** np.float32(-0.65)
         even = self.op("Mul", states, self.tensor(f"{layers[0]}.weight.smooth", smooth))
         peak = self.op("ReduceMax", self.op("Abs", even), axes=[-1])
         step, middle = self.tensor("byte step", np.float32(1 / 127)), self.tensor("byte zero", np.uint8(128))

@@ -2,15 +2,17 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from random import Random
+from typing import Any
 
 from amhate.text.fidel import is_fidel
-from amhate.training.example import Example
+from amhate.training.example import NORMAL, Example
 from amhate.training.templates import FOLDER, labelled
 from amhate.verdict import CATEGORIES
 
-COMPOSED = "written from parts"
+COMPOSED, NAMED = "written from parts", "written name and real ending"
 _SHARES = {
     "attack": 40, "praise": 15, "counter": 20, "mention": 8, "negation": 5, "news": 2, "criticism": 5, "insult": 1,
     "everyday": 4,
@@ -23,12 +25,29 @@ _SIXTH_ORDER = 5
 
 def composed_examples(count: int, random: Random) -> Iterator[Example]:
     """Unfilled rows, for training only."""
-    grammar = tomllib.loads((FOLDER / "grammar.toml").read_text("utf-8"))
     for kind in random.choices(list(_SHARES), list(_SHARES.values()), k=count):
         category = random.choice(CATEGORIES)
-        text = _expand(grammar["sentences"][kind], grammar["parts"] | grammar["subjects"][category], random)
-        text = _DOUBLE_PREFIX.sub(r"\1", " ".join(text.split()))
-        yield labelled(Example(text, COMPOSED, "train", tag=category if kind == "attack" else kind))
+        tag = category if kind == "attack" else kind
+        yield labelled(Example(_sentence(kind, category, random), COMPOSED, "train", tag=tag))
+
+
+def named_examples(harmless: Sequence[str], count: int, random: Random) -> Iterator[Example]:
+    """A group's name before the last words of a harmless text, or unknown words after a name would read as hate."""
+    for text in random.choices(harmless, k=count):
+        name = _sentence("named", random.choice(CATEGORIES), random)
+        ending = text.split()[-random.randint(2, 6) :]
+        yield Example(" ".join([name, *ending]), NAMED, "train", NORMAL, tag="mention")
+
+
+@cache
+def _grammar() -> dict[str, Any]:
+    return tomllib.loads((FOLDER / "grammar.toml").read_text("utf-8"))
+
+
+def _sentence(kind: str, category: str, random: Random) -> str:
+    grammar = _grammar()
+    text = _expand(grammar["sentences"][kind], grammar["parts"] | grammar["subjects"][category], random)
+    return _DOUBLE_PREFIX.sub(r"\1", " ".join(text.split()))
 
 
 def _expand(choices: str, parts: Mapping[str, str], random: Random) -> str:

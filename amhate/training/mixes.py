@@ -6,7 +6,7 @@ from random import Random
 
 from amhate.training.dataset import is_written, vary
 from amhate.training.example import Example
-from amhate.training.grammar import COMPOSED
+from amhate.training.grammar import COMPOSED, NAMED
 from amhate.training.templates import SLOT
 
 Mix = dict[tuple[str, str], float]
@@ -24,8 +24,13 @@ NARROW: Mix = WIDE | {
     ("ranlp", "am"): 0.6, ("trac", "am"): 0.8, ("written", "am"): 2.5, (COMPOSED, "am"): 0.45,
     (MISLEADING, "am"): 0.7, ("religious questions", "am"): 0.5,
 }  # fmt: skip
+FINAL: Mix = NARROW | {
+    ("ranlp", "am"): 0.25, ("trac", "am"): 0.45, ("written", "am"): 1.2, (COMPOSED, "am"): 0.14, (NAMED, "am"): 1,
+    (MISLEADING, "am"): 0.5, ("polar", "am"): 0.1, ("afrisenti", "am"): 0.15, ("questions", "am"): 0.05,
+    ("hatexplain", "en"): 0.04, ("written", "en"): 1,
+}  # fmt: skip
 NGRAMS: Mix = TWEETS | {
-    (COMPOSED, "am"): 0.2,
+    (COMPOSED, "am"): 0.2, (NAMED, "am"): 1,
     ("polar", "am"): 1, ("written", "am"): 2, (MISLEADING, "am"): 2, ("afrisenti", "am"): 1,
     ("emotion", "am"): 0.4, ("ethioemo", "am"): 0.5,
     ("questions", "am"): 1, ("religious questions", "am"): 1, ("news", "am"): 1,
@@ -41,7 +46,7 @@ def draw(examples: Sequence[Example], mix: Mix, random: Random, small_talk: floa
     """
     pools, chatter = defaultdict(list), defaultdict(list)
     for example in examples:
-        is_whole = is_written(example) and example.source != COMPOSED
+        is_whole = is_written(example) and example.source not in (COMPOSED, NAMED)
         pools["written" if is_whole else example.source, example.language].append(example)
         if is_whole and example.tag in ("everyday", "friendly") and not SLOT.search(example.text):
             chatter[example.language, example.text.isascii()].append(example.text)

@@ -11,7 +11,7 @@ from amhate.training.templates import SLOT, fill
 
 TWEETS = ("ranlp", "trac")
 CHAT = ("questions", "written chat", "written latin")
-WORSHIP = ("religious questions", "written worship", "written scripture")
+WORSHIP = ("religious questions", "written worship", "written scripture", "written sermons")
 EVERYDAY_TAGS = ("", "everyday", "friendly")
 HARMLESS_TAGS = ("mention", "praise", "negation", "counter", "news", "criticism")
 FILLS = 4

@@ -22,7 +22,7 @@ from amhate.training.dataset import as_passages, load_examples, targets
 from amhate.training.encoder import Lesson, fit_encoder, pretrained
 from amhate.training.example import Example
 from amhate.training.export import export_encoder
-from amhate.training.grammar import COMPOSED
+from amhate.training.grammar import COMPOSED, named_examples
 from amhate.training.linear import fit_ngrams
 from amhate.training.probes import Probes
 from amhate.training.prune import narrow
@@ -36,11 +36,12 @@ T = TypeVar("T")
 BASE = "FacebookAI/xlm-roberta-base"
 _PIECES = 8_500
 _LAYERS, _WIDTH = 4, 768
-_EPOCHS, _WIDE_RATE, _NARROW_RATE = 2, 1e-4, 8e-5
+# Each stage's mix, epochs and learning rate.
+_STAGES = {"wide": (mixes.WIDE, 2, 1e-4), "narrow": (mixes.NARROW, 2, 8e-5), "final": (mixes.FINAL, 1, 6e-5)}
 _PRUNING_ROWS, _EXPORT_ROWS = 1_500, 300
 _NGRAM_BITS = 19
 _EVERYDAY = ("questions", "religious questions", "news")
-_MISLEADING_ROWS = 3_000
+_MISLEADING_ROWS, _NAMED_ROWS = 3_000, 14_000
 
 
 def build(data: Path, out: Path, work: Path) -> None:
@@ -57,12 +58,18 @@ def build(data: Path, out: Path, work: Path) -> None:
     tokenizer, rows = _kept(work / "vocabulary.pt", lambda: cut_vocabulary(pieces(), texts, _PIECES))
     school = _School(reader, tokenizer, work)
 
-    train = school.set_apart_misleading(train)
-    wide = _kept(work / "wide.pt", lambda: school.wide(train, rows))
-    pruned = _kept(work / "pruned.pt", lambda: school.pruned(train, wide))
-    network = _kept(
-        work / "narrow.pt", lambda: school.fitted(pruned, train, mixes.NARROW, _NARROW_RATE, "narrow")
-    )
+    harmless = [
+        normalise(row.text)
+        for row in natural
+        if row.language == "am"
+        and (row.source in _EVERYDAY or row.tag in ("everyday", "friendly", "positive"))
+        and "{" not in row.text
+    ]
+    train = [*school.set_apart_misleading(train), *named_examples(harmless, _NAMED_ROWS, Random(0))]
+    network = _kept(work / "wide.pt", lambda: school.fitted(pretrained(BASE, _LAYERS, rows), train, "wide"))
+    network = _kept(work / "pruned.pt", partial(school.pruned, network, train))
+    for stage in ("narrow", "final"):
+        network = _kept(work / f"{stage}.pt", partial(school.fitted, network, train, stage))
     ngrams = school.ngrams(train, mixes.NGRAMS)
 
     log.info("exporting to %s and calibrating", out)
@@ -109,19 +116,16 @@ class _School:
     def samples(self, examples: Sequence[Example], count: int) -> list[list[int]]:
         return self.tokens(Random(0).sample(mixes.draw(examples, mixes.NARROW, Random(0)), count))
 
-    def wide(self, examples: Sequence[Example], rows: list[int]) -> Network:
-        return self.fitted(pretrained(BASE, _LAYERS, rows), examples, mixes.WIDE, _WIDE_RATE, "wide")
-
-    def pruned(self, examples: Sequence[Example], network: Network) -> Network:
+    def pruned(self, network: Network, examples: Sequence[Example]) -> Network:
         narrow(network, self.samples(examples, _PRUNING_ROWS), _WIDTH)
         return network
 
-    def fitted(
-        self, network: Network, examples: Sequence[Example], mix: mixes.Mix, rate: float, stage: str
-    ) -> Network:
+    def fitted(self, network: Network, examples: Sequence[Example], stage: str) -> Network:
+        mix, epochs, rate = _STAGES[stage]
+
         def lesson(epoch: int) -> Lesson:
             drawn = mixes.draw(examples, mix, Random(f"{stage} {epoch}"))
             return Lesson(self.tokens(drawn), targets(drawn))
 
-        fit_encoder(network, lesson, _EPOCHS, rate, self._work / f"{stage}.ckpt")
+        fit_encoder(network, lesson, epochs, rate, self._work / f"{stage}.ckpt")
         return network

@@ -8,7 +8,6 @@ from random import Random
 from amhate.text.fidel import LETTERS
 from amhate.text.groups import BELIEVERS, FAITHS, PARTIES, PEOPLES, Group
 from amhate.training.example import (
-    HATE,
     NORMAL,
     NOT_POSITIVE,
     OFFENSIVE,
@@ -26,6 +25,8 @@ FILLERS = {"E": PEOPLES, "R": BELIEVERS, "F": FAITHS, "P": PARTIES, "G": PEOPLES
 _ABROAD = tuple(
     Group("", "", name) for name in ("Black", "White", "African", "Asian", "Indian", "Mexican", "Ethiopian")
 )
+# Short of certain, or the model would be as sure of any short sentence that names a group and that it misreads.
+_ATTACK = (0.95, 0.01, 0.04)
 _FIDEL = re.compile(f"[{LETTERS}]")
 _LANGUAGES = {"english": "en", "oromo": "om"}
 
@@ -44,7 +45,7 @@ def written_examples() -> Iterator[Example]:
 def labelled(example: Example) -> Example:
     """A written row with the targets that its tag stands for."""
     if example.tag in CATEGORIES:
-        return example._replace(kind=HATE, category=votes(example.tag))
+        return example._replace(kind=_ATTACK, category=votes(example.tag))
     if example.tag == "insult":
         return example._replace(kind=OFFENSIVE)
     mood = POSITIVE if example.tag in ("praise", "friendly") else NOT_POSITIVE

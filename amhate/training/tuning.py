@@ -13,7 +13,7 @@ from amhate.heads import KINDS, chances, ngram_input
 from amhate.ngrams import Floats, Ngrams
 from amhate.operating import OperatingPoints
 from amhate.passages import Reader
-from amhate.training.calibrate import fit_blend, operating_points, share_reaching
+from amhate.training.calibrate import EVERYDAY_FLAGGED, fit_blend, operating_points, share_reaching
 from amhate.training.dataset import as_passages, targets
 from amhate.training.example import Example, votes
 from amhate.training.probes import CHAT, HARMLESS_TAGS, TWEETS, WORSHIP, Probes, filled
@@ -25,12 +25,16 @@ _SOURCES = {
     "om": ("oromo", "afrisenti"),
 }
 _NEWS_ROWS = 500
+# In Amharic, the weight of a row that isn't a labelled tweet. Most are easy, and would make the scores too sure.
+_OTHER_WEIGHT = 0.25
 _UNMEASURED = OperatingPoints({}, [])
 
 
 def tune(
     reader: Reader, ngrams: Ngrams, encoder: Encoder, dev: Probes
 ) -> tuple[Calibration, OperatingPoints]:
+    encoder = _remembering(encoder)
+
     def classifier(calibration: Calibration) -> Classifier:
         return Classifier(reader, Cascade(ngrams, encoder, calibration), _UNMEASURED)
 
@@ -51,6 +55,18 @@ def tune(
     return calibration, _thresholds(classifier(calibration), dev)
 
 
+def _remembering(encoder: Encoder) -> Encoder:
+    """The same rows are scored again under each calibration."""
+    known: dict[str, Floats] = {}
+
+    def encode(texts: Sequence[str]) -> Floats:
+        if new := list(set(texts) - known.keys()):
+            known.update(zip(new, encoder(new), strict=True))
+        return np.array([known[text] for text in texts])
+
+    return encode
+
+
 def fit_blends(reader: Reader, ngrams: Ngrams, encoder: Encoder, dev: Probes) -> Calibration:
     alone, together, settled = {}, {}, 1.0
     for language, sources in _SOURCES.items():
@@ -60,6 +76,8 @@ def fit_blends(reader: Reader, ngrams: Ngrams, encoder: Encoder, dev: Probes) ->
             + dev.rows("news", language=language)[:_NEWS_ROWS]
         )
         passages, wanted = as_passages(rows, reader), targets(rows)
+        if language == "am":
+            wanted[[row.source not in TWEETS for row in rows]] *= _OTHER_WEIGHT
         first = ngrams.logits(*ngram_input(passages))
         alone[language] = fit_blend(wanted, first)
         if language in ENCODER_LANGUAGES:
@@ -89,15 +107,24 @@ def _as_published(row: Example) -> Example:
 
 
 def _thresholds(classifier: Classifier, dev: Probes) -> OperatingPoints:
-    everyday = [hate_scores(classifier, dev.everyday(*sources)) for sources in (CHAT + WORSHIP, ("news",))]
+    # Religious text has no limit of its own: its few dev rows were mostly written to sound harsh.
+    chat, news, worship = (
+        hate_scores(classifier, dev.everyday(*each)) for each in (CHAT, ("news",), WORSHIP)
+    )
     naming, criticism, counter = (
         hate_scores(classifier, dev.contrasts(*tags))
         for tags in (("mention", "praise"), ("criticism",), ("counter",))
     )
     return operating_points(
         hate_scores(classifier, dev.hateful_tweets()),
-        everyday,
-        flag_limits=[(naming, 0.016), (criticism, 0.04), (counter, 0.08)],
+        chat + news + worship,
+        flag_limits=[
+            (chat, EVERYDAY_FLAGGED),
+            (news, EVERYDAY_FLAGGED),
+            (naming, 0.02),
+            (criticism, 0.05),
+            (counter, 0.1),
+        ],
         delete_limits=[(naming, 0.004), (counter, 0.016)],
     )
 

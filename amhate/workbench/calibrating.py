@@ -46,4 +46,4 @@ def calibrate(model: Path, dataset: Dataset, reading: Reading) -> None:
         for labels in (HATE_LABELS, HARMLESS_LABELS)
     )
     if hateful and harmless:
-        write_manifest(model, calibration, operating_points(hateful, [harmless]))
+        write_manifest(model, calibration, operating_points(hateful, harmless))

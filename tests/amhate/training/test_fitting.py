@@ -89,7 +89,7 @@ def test_a_blend_undoes_overconfidence():
 
 def test_false_alarm_limits_win_over_recall():
     hateful, everyday = np.linspace(0, 1, 1_000).tolist(), np.linspace(0, 0.6, 10_000).tolist()
-    levels = operating_points(hateful, [everyday]).levels
+    levels = operating_points(hateful, everyday).levels
     assert share_reaching(everyday, levels["balanced"].flag) <= 0.005
     assert levels["balanced"].flag < levels["balanced"].delete < levels["balanced"].escalate < 1
     assert all(strict <= mild for strict, mild in zip(levels["strict"], levels["balanced"], strict=True))
