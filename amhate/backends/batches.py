@@ -1,6 +1,7 @@
 """Batches of like length, so that little work is spent on padding."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,8 +33,11 @@ def padded(tokens: Tokens) -> tuple[Ids, Ids]:
     return ids, mask.astype(np.int64)
 
 
-def in_batches(run: Callable[[Ids, Ids], Floats], tokens: Tokens, budget: int) -> Floats:
+def in_batches(
+    run: Callable[[Ids, Ids], Floats], tokens: Tokens, budget: int, pool: Executor | None = None
+) -> Floats:
     """The result of `run` for each row, in the rows' own order."""
     batches = list(by_length(tokens, budget))
-    results = np.concatenate([run(*padded([tokens[row] for row in batch])) for batch in batches])
+    each = pool.map if pool and len(batches) > 1 else map
+    results = np.concatenate(list(each(lambda batch: run(*padded([tokens[row] for row in batch])), batches)))
     return results[np.concatenate(batches).argsort()]
