@@ -52,9 +52,8 @@ def _chunk(
         codes = np.frombuffer(f" {'  '.join(texts)} ".encode("utf-32-le"), np.uint32)
         lengths = [len(text) + 2 for text in texts]
         owners = firsts[:-1].repeat(lengths)
-        hashes = (np.array(salts, np.uint64) * np.uint64(len(views)) + np.uint64(number)).repeat(
-            lengths
-        ) << 32
+        seeds = np.array([(salt * len(views) + number) << 32 for salt in salts], np.uint64)
+        hashes: np.ndarray = seeds.repeat(lengths)
         for size in range(1, sizes.stop):
             tail = codes[size - 1 :]
             hashes = (hashes[: len(tail)] + tail) * _MIX
@@ -93,8 +92,7 @@ class Ngrams:
         buckets, starts = features(views, salts, len(self.rarity).bit_length() - 1)
         sums = np.add.reduceat(self.weights.take(buckets, axis=0), starts, dtype=np.float32)
         norms = np.sqrt(np.add.reduceat(self.rarity.take(buckets), starts, dtype=np.float32))
-        logits: Floats = sums * self.scale / norms[:, None] + self.bias.take(salts, axis=0)
-        return logits
+        return np.asarray(sums * self.scale / norms[:, None] + self.bias.take(salts, axis=0), np.float32)
 
 
 def softmax(logits: Floats) -> Floats:
