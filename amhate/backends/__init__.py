@@ -46,6 +46,8 @@ def with_tokenizer(model: Path, backend: Backend) -> Encoder:
     def encode(texts: Sequence[str]) -> Floats:
         return backend([tokenizer.encode(text).ids for text in texts])
 
+    # A broken install must fail at the start. Later it would pass for an outage, and be waited out for ever.
+    encode(["a"])
     return encode
 
 
