@@ -1,6 +1,6 @@
 """A linear model over hashed character n-grams, computed for a whole batch at once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -32,14 +32,14 @@ class Features(NamedTuple):
 
 def features(views: Sequence[View], salts: Sequence[int], bits: int) -> Features:
     """Hashes n-grams into 2**bits buckets. Texts with different salts share no feature."""
-    chunks = [
-        _chunk(
-            [View(view.texts[at : at + _CHUNK], view.sizes) for view in views], salts[at : at + _CHUNK], bits
-        )
-        for at in range(0, len(salts), _CHUNK)
-    ]
+    chunks = [_chunk(*part, bits) for part in _parts(views, salts)]
     counts = np.concatenate([count for _, count in chunks])
     return Features(np.concatenate([buckets for buckets, _ in chunks]), counts.cumsum() - counts)
+
+
+def _parts(views: Sequence[View], salts: Sequence[int]) -> Iterator[tuple[list[View], Sequence[int]]]:
+    for at in range(0, len(salts), _CHUNK):
+        yield [View(view.texts[at : at + _CHUNK], view.sizes) for view in views], salts[at : at + _CHUNK]
 
 
 def _chunk(
@@ -87,8 +87,9 @@ class Ngrams:
         path.write_bytes(save(vars(self)))
 
     def logits(self, views: Sequence[View], salts: Sequence[int]) -> Floats:
-        if not salts:
-            return self.bias[:0]
+        return np.concatenate([self.bias[:0], *(self._logits(*part) for part in _parts(views, salts))])
+
+    def _logits(self, views: Sequence[View], salts: Sequence[int]) -> Floats:
         buckets, starts = features(views, salts, len(self.rarity).bit_length() - 1)
         sums = np.add.reduceat(self.weights.take(buckets, axis=0), starts, dtype=np.float32)
         norms = np.sqrt(np.add.reduceat(self.rarity.take(buckets), starts, dtype=np.float32))
