@@ -92,18 +92,21 @@ async def overloaded(stage, monkeypatch):
     stage.earlier = [stage.say("selam") for _ in range(130)]
     await until(lambda: stage.counted() == 130)
     inbox, stage.go, stage.taken = stage.core.inboxes["discord"], asyncio.Event(), []
-    handle = inbox.handle
+    handle, holding = inbox.handle, asyncio.Event()
 
     async def held(events):
+        holding.set()
         await stage.go.wait()
         stage.taken += events
         await handle(events)
 
     monkeypatch.setattr(inbox, "handle", held)
-    for _ in range(2):
-        for _ in range(5):
-            stage.say("selam")
-        await stage.server.gateway.received()
+    stage.say("selam")
+    # A batch taken after the backlog had filled would make room again.
+    await holding.wait()
+    for _ in range(9):
+        stage.say("selam")
+    await stage.server.gateway.received()
     return stage
 
 
